@@ -1,0 +1,53 @@
+"""Claims: for all real values of the variables, the constraints imply the conclusion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+Polynomial = fmpq_mpoly
+Ring = fmpq_mpoly_ctx
+Point = tuple[fmpq, ...]
+Relation = Literal["<=", ">=", "="]
+
+
+def ring_of(variables: Sequence[str]) -> Ring:
+    """The polynomials in these variables, with rational coefficients."""
+    return fmpq_mpoly_ctx.get(tuple(variables), "deglex")
+
+
+@dataclass(frozen=True)
+class Statement:
+    left: Polynomial
+    relation: Relation
+    right: Polynomial
+
+    @property
+    def slack(self) -> Polynomial:
+        """The polynomial that the statement calls non-negative, or zero if it is an equality."""
+        return self.right - self.left if self.relation == "<=" else self.left - self.right
+
+
+@dataclass(frozen=True)
+class Claim:
+    constraints: tuple[Statement, ...]
+    conclusion: Statement
+
+    @property
+    def ring(self) -> Ring:
+        return self.conclusion.left.context()
+
+
+class Rejected(Exception):
+    """The certificate does not establish its claim. `place` is a path into its JSON form."""
+
+    def __init__(self, place: str, cause: str, difference: Polynomial | None = None) -> None:
+        super().__init__(f"{place}: {cause}")
+        self.place = place
+        self.cause = cause
+        self.difference = difference  # of a wrong identity: its goal minus its sum
+
+
+class Unreadable(Rejected):
+    """The certificate breaks the format or its limits, so it was not judged."""
