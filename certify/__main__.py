@@ -1,0 +1,3 @@
+from certify.cli.main import main
+
+raise SystemExit(main())

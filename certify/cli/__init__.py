@@ -1,0 +1,1 @@
+"""Argument parsing and printing. Each command's module has `configure` and `run`."""

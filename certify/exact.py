@@ -1,0 +1,19 @@
+"""Exact numbers between FLINT, which computes with them, and Python, which users hold."""
+
+from fractions import Fraction
+
+from flint import fmpq
+
+
+def to_fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def to_fmpq(number: Fraction | int | float) -> fmpq:
+    """The same number exactly; a float keeps all of its binary digits."""
+    return fmpq(*number.as_integer_ratio())
+
+
+def exact_text(number: Fraction) -> str:
+    """As `str`, which itself stops at 4,300 digits."""
+    return str(to_fmpq(number))
