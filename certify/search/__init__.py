@@ -1,0 +1,1 @@
+"""Untrusted search for proofs. It may use floats freely, since the kernel checks what it finds."""

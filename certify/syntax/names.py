@@ -1,0 +1,93 @@
+"""Variables' names: one spelling for each, and which runs of letters are products."""
+
+import re
+from collections.abc import Iterable
+
+from certify.kernel.decode import NAME
+
+_LOWER = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
+        "tau upsilon phi chi psi omega".split(),
+        strict=True,
+    )
+)
+_UPPER = {letter: _LOWER[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"}
+_VARIANTS = {"ϵ": "epsilon", "ϑ": "theta", "ϕ": "phi", "ς": "sigma", "µ": "mu"}
+GREEK = frozenset([*_LOWER.values(), *_UPPER.values()]) | {
+    f"var{name}" for name in ("epsilon", "theta", "pi", "rho", "sigma", "phi")
+}
+"""The names that stand for a Greek letter, as LaTeX spells them."""
+
+FUNCTIONS = frozenset("abs Abs cos cosh exp ln log max min sin sinh sqrt tan tanh".split())  # noqa: SIM905
+
+_TO_ASCII = str.maketrans(
+    {**_LOWER, **_UPPER, **_VARIANTS, "′": "'", ",": "_", **dict.fromkeys("\\{} ")}
+    | dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-", strict=True))
+)
+_LETTERS = re.compile("[A-Za-z]*")
+
+
+def spelling(word: str) -> str | None:
+    """`\\alpha_{0}` and `α₀` as `alpha_0`; None if the word is no name."""
+    if NAME.fullmatch(word):
+        return word
+    name = re.sub("[₀-₉]+|[₊₋]", r"_\g<0>", word).translate(_TO_ASCII)
+    return name if NAME.fullmatch(name) else None
+
+
+def identity_key(name: str) -> str:
+    """`x1` and `x_1` are one variable, since both are printed with a subscript."""
+    return re.sub("(?<=[A-Za-z])_(?=[0-9])", "", name, count=1)
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Sorts x2 before x10."""
+    parts = re.split("([0-9]+)", identity_key(name))
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def letters_of(name: str) -> str:
+    """The name without its digits, subscripts and primes."""
+    match = _LETTERS.match(name)
+    return match[0] if match else ""
+
+
+class Vocabulary:
+    """The variables of one problem. A word made of other variables' names is their product."""
+
+    def __init__(self, declared: Iterable[str] = ()) -> None:
+        self._names = {identity_key(name): name for name in declared}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._names.values())
+
+    def add(self, name: str) -> str:
+        """Declare a variable, and give the spelling that it was first seen in."""
+        return self._names.setdefault(identity_key(name), name)
+
+    def readings(self, word: str) -> list[tuple[str, ...]]:
+        """Up to two ways to read the word as one known variable or a product of them."""
+        if known := self._names.get(identity_key(word)):
+            return [(known,)]
+        letters = letters_of(word)
+        if letters in GREEK:
+            return []
+        tails: dict[int, list[tuple[str, ...]]] = {}
+        for start in reversed(range(len(letters))):
+            whole = self._names.get(identity_key(word[start:]))
+            tails[start] = [(whole,)] if whole else []
+            for end in range(start + 1, len(letters)):
+                if head := self._names.get(word[start:end]):
+                    tails[start] += [(head, *tail) for tail in tails[end]]
+            del tails[start][2:]
+        return tails[0]
+
+    def may_hide_a_product(self, word: str) -> bool:
+        """Whether an unknown word such as `xy` could as well mean a product of letters."""
+        letters = letters_of(word)
+        if len(letters) == 1 or letters in GREEK:
+            return False
+        return len(letters) <= 3 or any(letter in self._names for letter in letters)

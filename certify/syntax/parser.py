@@ -1,0 +1,179 @@
+"""From characters to a tree, by way of grammar.lark."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, cast
+
+from flint import fmpq
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from certify.errors import InputError
+from certify.syntax.limits import MAX_CHARACTERS, MAX_DIGITS, MAX_NESTING
+from certify.syntax.tree import Chain, Expression, Misread, Name, Number, Power, Product, Sum
+
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
+_RELATIONS = {"=": "=", "==": "=", "<": "<", ">": ">", "\\lt": "<", "\\gt": ">"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A text, and what messages call it."""
+
+    text: str
+    label: str
+
+    def error(self, fault: Misread) -> InputError:
+        line_start = self.text.rfind("\n", 0, fault.position) + 1
+        line = self.text[line_start:].partition("\n")[0].rstrip()
+        column = fault.position - line_start
+        first = max(0, min(column - 25, len(line) - 50))
+        excerpt = "…" * (first > 0) + line[first : first + 50] + "…" * (len(line) > first + 50)
+        excerpt = "".join(c if c.isprintable() else " " for c in excerpt)
+        place = f"column {column + 1}"
+        if "\n" in self.text.strip():
+            place = f"line {self.text.count(chr(10), 0, line_start) + 1}, {place}"
+        return InputError(f'{self.label} "{excerpt}", {place}: {fault.cause}')
+
+
+def tokens_of(text: str) -> list[Token]:
+    if len(text) > MAX_CHARACTERS:
+        raise Misread(0, f"the text is longer than {MAX_CHARACTERS:,} characters")
+    tokens, unclosed = [], []
+    try:
+        for token in _parser().parse_interactive(text).lexer_thread.lex(None):
+            tokens.append(token)
+            if token.type == "OPEN":
+                unclosed.append(token)
+                if len(unclosed) > MAX_NESTING:
+                    raise Misread(start_of(token), f"brackets are nested over {MAX_NESTING} deep")
+            elif token.type == "CLOSE" and not (unclosed and _CLOSERS[unclosed.pop()] == token):
+                raise Misread(start_of(token), f"this '{token}' matches no opening bracket")
+    except UnexpectedCharacters as error:
+        position = error.pos_in_stream or 0
+        command = re.match(r"\\[A-Za-z]{1,30}", text[position : position + 31])
+        shown = f"'{command[0]}'" if command else repr(text[position])
+        raise Misread(position, f"{shown} has no meaning in a polynomial") from None
+    if unclosed:
+        raise Misread(start_of(unclosed[-1]), f"this '{unclosed[-1]}' is never closed")
+    return tokens
+
+
+def parse(tokens: Iterable[Token]) -> list[Chain]:
+    parser = _parser().parse_interactive("")
+    token = None
+    try:
+        for token in tokens:
+            parser.feed_token(token)
+        return cast(list[Chain], parser.feed_eof(token))
+    except UnexpectedToken as error:
+        assert token is not None
+        if error.token.type == "$END":
+            raise Misread(start_of(token), f"something must follow '{token}'") from None
+        hint = "; write * before a number that multiplies" if token.type == "NUMBER" else ""
+        raise Misread(start_of(token), f"'{token:.30}' is not expected here{hint}") from None
+
+
+def start_of(token: Token) -> int:
+    return token.start_pos or 0
+
+
+def _end_of(token: Token) -> int:
+    return token.end_pos or 0
+
+
+def _decimal(text: str, position: int) -> fmpq:
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > MAX_DIGITS:
+        raise Misread(position, f"a number may have at most {MAX_DIGITS:,} digits")
+    shift = int(exponent or 0) - len(fraction)
+    return fmpq(whole + fraction) * fmpq(10) ** shift if shift else fmpq(whole + fraction)
+
+
+def _relation(token: Token) -> str:
+    at_most = token in ("<=", "=<", "≤", "⩽", "≦") or token.startswith("\\le")
+    return _RELATIONS.get(token, "<=" if at_most else ">=")
+
+
+class _TreeBuilder(Transformer[Token, Any]):
+    """One method for each rule of the grammar; Lark passes it the rule's parts."""
+
+    def statements(self, chains: list[Chain]) -> list[Chain]:
+        return chains
+
+    def chain(self, parts: list[Any]) -> Chain:
+        relations = tuple(map(_relation, parts[1::2]))
+        return Chain(parts[0].start, parts[-1].end, tuple(parts[::2]), relations)
+
+    def interval(self, parts: list[Any]) -> Chain:
+        subject, _, opener, low, high, closer = parts
+        relation = "<=" if opener == "[" else "<"
+        if "{" in opener:
+            raise Misread(start_of(opener), "a finite set is no polytope; an interval is [0, 1]")
+        return Chain(subject.start, _end_of(closer), (low, subject, high), (relation, relation))
+
+    def sum(self, parts: list[Any]) -> Sum:
+        signs = [1, *(1 if sign == "+" else -1 for sign in parts[1::2])]
+        return Sum(parts[0].start, parts[-1].end, tuple(zip(signs, parts[::2], strict=True)))
+
+    def signed(self, parts: list[Any]) -> Sum:
+        *signs, operand = parts
+        sign = -1 if (len(signs) - signs.count("+")) % 2 else 1
+        return Sum(start_of(signs[0]), operand.end, ((sign, operand),))
+
+    def product(self, parts: list[Any]) -> Product:
+        factors: list[Expression] = []
+        divisors: list[Expression] = []
+        side = factors
+        for part in parts:
+            if isinstance(part, Token):
+                side = divisors if part.type == "OVER" else factors
+            else:
+                side.append(part)
+                side = factors
+        return Product(parts[0].start, parts[-1].end, tuple(factors), tuple(divisors))
+
+    def power(self, parts: list[Expression]) -> Power:
+        base, exponent = parts
+        return Power(base.start, exponent.end, base, exponent)
+
+    def superscript(self, parts: list[Any]) -> Power:
+        base, raised = parts
+        value = _decimal(raised.translate(_SUPERSCRIPTS), start_of(raised))
+        return self.power([base, Number(start_of(raised), _end_of(raised), value)])
+
+    def group(self, parts: list[Any]) -> Expression:
+        opener, inner, closer = parts
+        return cast(Expression, replace(inner, start=start_of(opener), end=_end_of(closer)))
+
+    def fraction(self, parts: list[Any]) -> Product:
+        command, above, below = parts
+        return Product(start_of(command), below.end, (above,), (below,))
+
+    def digit_fraction(self, parts: list[Token]) -> Product:
+        start, end = start_of(parts[0]), _end_of(parts[0])
+        above, below = (Number(start, end, fmpq(int(c))) for c in parts[0] if c.isdigit())
+        return Product(start, end, (above,), (below,))
+
+    def number(self, parts: list[Token]) -> Number:
+        [token] = parts
+        return Number(start_of(token), _end_of(token), _decimal(token.value, start_of(token)))
+
+    def name(self, parts: list[Token]) -> Name:
+        [token] = parts
+        return Name(start_of(token), _end_of(token), token.value)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open(
+        "grammar.lark",
+        rel_to=__file__,
+        start="statements",
+        parser="lalr",
+        lexer="basic",
+        transformer=_TreeBuilder(),
+    )
