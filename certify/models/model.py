@@ -1,0 +1,95 @@
+"""A model class: every mixture of distributions that are polynomials on a polytope."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+
+from flint import fmpq
+
+from certify.building import Product
+from certify.exact import to_fmpq
+from certify.kernel.claims import Point, Polynomial, Ring, Statement
+from certify.kernel.limits import expand
+from certify.kernel.proofs import term_ring
+
+Observable = Mapping[str, Fraction]
+"""A number for each outcome. Absent outcomes have the value zero."""
+
+Weights = Mapping[str, int] | Mapping[str, Fraction]
+"""Counts or probabilities of outcomes, in any proportion. Absent outcomes have the weight zero."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """The name and settings from which `families.family` rebuilds one of the paper's classes."""
+
+    name: str
+    waves: int
+    delta: tuple[Fraction, Fraction] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """At each point that meets the constraints, an outcome's probability is a product of factors.
+
+    The factors are kept apart because the products are short and their expansions are long.
+    """
+
+    ring: Ring
+    constraints: tuple[Statement, ...]
+    factors: tuple[Polynomial, ...]
+    outcomes: Mapping[str, Product]
+    family: Family | None = None
+
+    def __repr__(self) -> str:
+        return f"Model({self.description})"
+
+    @property
+    def description(self) -> str:
+        if self.family is None:
+            return f"the given model of {len(self.outcomes)} outcomes"
+        delta = self.family.delta
+        limits = f", effect in [{delta[0]}, {delta[1]}]" if delta else ""
+        return f"the model '{self.family.name}' ({self.family.waves} waves{limits})"
+
+    @cached_property
+    def classes(self) -> dict[Product, list[str]]:
+        """Outcomes that share a product, and so are equally likely in every mixture."""
+        classes = defaultdict(list)
+        for outcome, product in self.outcomes.items():
+            classes[product].append(outcome)
+        return dict(classes)
+
+    def mean(self, observable: Observable) -> Polynomial:
+        """The observable's mean as a polynomial in the parameters: c·f in the paper."""
+        positions = range(len(self.factors))
+        terms = {
+            tuple(map(product.count, positions)): sum(to_fmpq(observable.get(o, 0)) for o in alike)
+            for product, alike in self.classes.items()
+        }
+        outer = term_ring(len(self.factors)).from_dict(terms)
+        return expand(outer, self.factors, self.ring, "observable")
+
+    def probabilities(self, point: Point) -> dict[Product, fmpq]:
+        """The probability of one outcome of each class, where it is not zero."""
+        values = [factor(*point) for factor in self.factors]
+        vanishing = {index for index, value in enumerate(values) if not value}
+        return {
+            product: prod((values[index] for index in product), start=fmpq(1))
+            for product in self.classes
+            if vanishing.isdisjoint(product)
+        }
+
+
+def frequencies(weights: Weights) -> dict[str, Fraction]:
+    total = sum(weights.values())
+    return {outcome: Fraction(weight) / total for outcome, weight in weights.items()}
+
+
+def mean_in(observable: Observable, weights: Weights) -> Fraction:
+    """The observable's mean in a table of counts or a distribution."""
+    total = sum(observable.get(outcome, 0) * weight for outcome, weight in weights.items())
+    return Fraction(total) / sum(weights.values())
