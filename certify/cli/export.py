@@ -1,0 +1,27 @@
+"""certify export"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from certify.cli.common import Answer, Status, add_constraints, add_outputs
+
+_CHECKERS = {".tex": "pdflatex", ".v": "coqc", ".lean": "lean", ".json": "certify verify"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("proof", metavar="PROOF", help="any file that 'certify verify' reads")
+    add_constraints(parser)
+    add_outputs(parser, "the proof as .tex, .v (Coq), .lean or .json", required=True)
+
+
+def run(options: Namespace) -> Answer:
+    from certify.commands.export import Exported, InvalidProof, export
+
+    try:
+        result = export(options.proof, options.output, options.on)
+    except InvalidProof as error:
+        print(f"certify: {error}", file=sys.stderr)
+        return Answer(Exported([]), "wrote nothing", Status.REFUTED)
+    lines = [f"wrote {name}, for {_CHECKERS[Path(name).suffix.lower()]}" for name in result.files]
+    return Answer(result, "\n".join(lines))

@@ -1,0 +1,104 @@
+"""Breaks formulas into lines. TeX never breaks a display, so widths are estimated from above."""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, islice
+from typing import NamedTuple
+
+PAGE_WIDTH = 455.0  # points, as is every width here
+_INDENT = 24.0  # of a continued line, with room for its multiplication sign
+_ROWS_PER_DISPLAY = 1000  # TeX holds a whole display in its fixed memory
+
+
+class Piece(NamedTuple):
+    """Mathematics that stays on one line."""
+
+    tex: str
+    width: float
+    cost: int = 0  # of starting a line with it
+    is_factor: bool = False  # whether it multiplies what precedes it, with no sign between
+
+
+Formula = list[Piece]
+
+
+def width_of(formula: Iterable[Piece]) -> float:
+    return sum(piece.width for piece in formula)
+
+
+def tex_of(formula: Iterable[Piece]) -> str:
+    return "".join(piece.tex for piece in formula).strip()
+
+
+def prefixed(tex: str, width: float, formula: Formula, cost: int = 0) -> Formula:
+    first = formula[0]
+    return [Piece(tex + first.tex, width + first.width, cost), *formula[1:]]
+
+
+def suffixed(formula: Formula, tex: str, width: float) -> Formula:
+    last = formula[-1]
+    return [*formula[:-1], last._replace(tex=last.tex + tex, width=last.width + width)]
+
+
+def inline(formula: Formula) -> str:
+    """Mathematics within a sentence. If it is long, TeX may break it between any two pieces."""
+    if width_of(formula) < PAGE_WIDTH / 4:
+        return f"${tex_of(formula)}$"
+    return "$" + "\\allowbreak\n".join(piece.tex for piece in formula) + "$"
+
+
+def lines_of(pieces: Iterable[Piece], room: float) -> Iterator[str]:
+    line: Formula = []
+    used = 0.0
+    for piece in pieces:
+        line.append(piece)
+        used += piece.width
+        while used > room and len(line) > 1:
+            cut = _best_cut(line, room)
+            yield tex_of(line[:cut])
+            line = line[cut:]
+            if line[0].is_factor:
+                line[0] = line[0]._replace(tex=rf"\cdot {line[0].tex}")
+            used = width_of(line)
+    yield tex_of(line)
+
+
+def _best_cut(line: Formula, room: float) -> int:
+    """The last of the cheapest places, among those that leave the line reasonably full."""
+    filled = list(accumulate(piece.width for piece in line))
+    places = [place for place in range(1, len(line)) if room / 4 <= filled[place - 1] <= room]
+    return min(reversed(places), key=lambda place: line[place].cost, default=len(line) - 1)
+
+
+def centred(pieces: Iterable[Piece]) -> Iterator[str]:
+    """The source lines of a display."""
+    rows = lines_of(pieces, PAGE_WIDTH - _INDENT)
+    first = list(islice(rows, 2))
+    if len(first) == 1:
+        return iter([rf"\[ {first[0]} \]"])
+    return _environments("gather*", chain(first, rows))
+
+
+def equation(left: Formula, right: Iterable[Piece]) -> Iterator[str]:
+    """The source lines of `left = right`, continued under the equals sign if `left` is short."""
+    return _environments("align*", _equation_rows(left, right))
+
+
+def _equation_rows(left: Formula, right: Iterable[Piece]) -> Iterator[str]:
+    if width_of(left) <= PAGE_WIDTH / 4:
+        rows = lines_of(right, PAGE_WIDTH - _INDENT - width_of(left))
+        yield f"{tex_of(left)} &= {next(rows)}"
+    else:
+        rows = lines_of(left, PAGE_WIDTH - _INDENT)
+        yield f"&{next(rows)}"
+        yield from (rf"&\quad {row}" for row in rows)
+        rows = lines_of(right, PAGE_WIDTH - _INDENT)
+        yield f"&= {next(rows)}"
+    yield from (rf"&\quad {row}" for row in rows)
+
+
+def _environments(name: str, rows: Iterator[str]) -> Iterator[str]:
+    while block := list(islice(rows, _ROWS_PER_DISPLAY)):
+        yield rf"\begin{{{name}}}"
+        yield from (rf"{row} \\" for row in block[:-1])
+        yield block[-1]
+        yield rf"\end{{{name}}}"
