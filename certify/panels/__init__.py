@@ -1,0 +1,1 @@
+"""Networks, panels and count tables, read from the files that researchers have."""

@@ -1,0 +1,192 @@
+"""Tables of counts: `a,b,count` for dyads, or `outcome,count` for any model."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from certify.errors import InputError
+from certify.files import PathLike, write_files
+from certify.tables import Table, TableSource, csv_text, is_missing, load_table
+from certify.tables.loading import cell_text
+from certify.tables.numbers import parse_numbers
+from certify.tables.table import listing, quoted
+
+_COUNT_NAMES = ("count", "counts", "n", "freq", "frequency")
+_DYAD = re.compile(r"([01]+)\s*,\s*([01]+)")
+_SEQUENCE = re.compile(r"([01]+)(?:[.,]0+)?")
+
+
+@dataclass(frozen=True)
+class Counts:
+    counts: dict[str, int]
+    """By outcome, sorted. A dyad's is `"0010,0100"`, source first. Absent outcomes are zero."""
+    waves: int | None = None
+    """The length of a dyad's sequences; None when the outcomes are not dyads."""
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    def to_csv(self) -> str:
+        rows = sorted(self.counts.items())
+        if self.waves is None:
+            return csv_text([("outcome", "count"), *rows])
+        return csv_text([("a", "b", "count"), *((*key.split(","), n) for key, n in rows)])
+
+    def save(self, path: PathLike) -> None:
+        write_files({Path(path): self.to_csv()})
+
+
+def read_counts(
+    source: "TableSource | Counts",
+    *,
+    waves: int | None = None,
+    outcomes: Collection[str] | None = None,
+    sheet: str | None = None,
+) -> Counts:
+    """Read counts from a file, a data frame, or a mapping from outcome to count.
+
+    Leading zeros that a spreadsheet stripped are restored. `waves`, or the model's `outcomes`,
+    say to what length; any outcome that does not fit them is an error.
+    """
+    table = _table(source, sheet)
+    if not len(table):
+        raise InputError(f"{table.name}: there are no rows below the header")
+    keys, amounts = _columns(table)
+    if len(keys) == 1 and outcomes is not None and not all(map(_DYAD.fullmatch, outcomes)):
+        names, waves = _known_names(table, keys[0], outcomes), None
+    elif sides := _sides(keys):
+        names, waves = _dyad_names(table, sides, waves or _waves_of(outcomes))
+    else:
+        names, waves = keys[0], None
+    counts = _tally(table, names, _whole_numbers(table, amounts), outcomes)
+    if not any(counts.values()):
+        raise InputError(f"{table.name}: every count is zero")
+    return Counts(counts, waves)
+
+
+def _table(source: Any, sheet: str | None) -> Table:
+    if isinstance(source, Counts):
+        source = source.counts
+    if not isinstance(source, Mapping) or isinstance(source.get("count"), Collection):
+        expected = ("a", "b", "outcome", *_COUNT_NAMES)
+        return load_table(source, expected=expected, sheet=sheet, what="counts")
+    names = [",".join(map(cell_text, k)) if isinstance(k, tuple) else cell_text(k) for k in source]
+    columns = [names, list(map(cell_text, source.values()))]
+    return Table("the counts", ["outcome", "count"], columns, range(1, len(names) + 1), named=True)
+
+
+def _columns(table: Table) -> tuple[list[list[str]], list[str]]:
+    """The one or two columns that name the outcome, and the column of counts."""
+    for names in (("a", "b"), ("source", "target"), ("outcome",)):
+        keys = [i for name in names if (i := table.find([name])) is not None]
+        count = table.find(_COUNT_NAMES)
+        if len(keys) == len(names) and count is not None:
+            return [table.columns[i] for i in keys], table.columns[count]
+    raise InputError(
+        f"{table.name}: a table of counts has the columns a,b,count or outcome,count, "
+        f"but this has {listing(table.header)}"
+    )
+
+
+def _sides(keys: list[list[str]]) -> list[list[str]] | None:
+    """The source's and the target's sequences, if the outcomes are dyads."""
+    if len(keys) == 2:
+        return keys
+    pairs = [match for cell in keys[0] if (match := _DYAD.fullmatch(cell))]
+    if len(pairs) < len(keys[0]):
+        return None
+    return [[pair[1] for pair in pairs], [pair[2] for pair in pairs]]
+
+
+def _waves_of(outcomes: Collection[str] | None) -> int | None:
+    dyad = _DYAD.fullmatch(next(iter(outcomes or ()), ""))
+    return len(dyad[1]) if dyad else None
+
+
+def _dyad_names(table: Table, sides: list[list[str]], waves: int | None) -> tuple[list[str], int]:
+    sequences = [[_sequence(table, row, cell) for row, cell in enumerate(cells)] for cells in sides]
+    lengths = [len(sequence) for side in sequences for sequence in side]
+    length = waves or max(lengths)
+    for side in sequences:
+        padded = {len(sequence) for sequence in side if sequence[0] == "0" and len(sequence) > 1}
+        usual = waves or max(padded, key=lengths.count, default=length)
+        for row, sequence in enumerate(side):
+            # A spreadsheet strips every leading zero in a column, or none.
+            if len(sequence) > usual or (padded and len(sequence) < max(usual, length)):
+                expected = usual if len(sequence) != usual else length
+                if len(sequence) != usual or max(map(len, side)) == usual:
+                    raise InputError(
+                        f"{table.place(row)}: {quoted(sequence)} has {len(sequence)} waves, "
+                        f"not {expected}"
+                    )
+    names = [f"{a.zfill(length)},{b.zfill(length)}" for a, b in zip(*sequences, strict=True)]
+    return names, length
+
+
+def _sequence(table: Table, row: int, cell: str) -> str:
+    match = _SEQUENCE.fullmatch(cell)
+    if not match:
+        raise InputError(f"{table.place(row)}: {quoted(cell)} is not a sequence of 0s and 1s")
+    return match[1]
+
+
+def _known_names(table: Table, cells: Sequence[str], outcomes: Collection[str]) -> list[str]:
+    """Each cell as the model spells it, where only leading zeros differ."""
+    known, by_number = set(outcomes), defaultdict(list)
+    for outcome in filter(str.isdecimal, outcomes):
+        by_number[outcome.lstrip("0") or "0"].append(outcome)
+    names = []
+    for row, cell in enumerate(cells):
+        fitting = [cell] if cell in known else by_number.get(cell, [cell])
+        if len(fitting) > 1:
+            raise InputError(
+                f"{table.place(row)}: {quoted(cell)} could be any of {listing(fitting)}"
+            )
+        names.append(fitting[0])
+    return names
+
+
+def _whole_numbers(table: Table, cells: list[str]) -> list[int]:
+    def place(cell: str) -> str:
+        return table.place(cells.index(cell))
+
+    for cell in cells:
+        if is_missing(cell):
+            raise InputError(f"{place(cell)}: the count is missing")
+    # A count has no decimals, so the comma in 1,234 can only mark thousands.
+    plain = {c: c.replace(",", "") for c in cells if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", c)}
+    numbers = plain | parse_numbers((c for c in cells if c not in plain), place, decimal=None)
+    for cell, number in numbers.items():
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
+            raise InputError(f"{place(cell)}: write the count {quoted(cell)} without a point")
+        if Decimal(number) < 0 or Decimal(number) != int(Decimal(number)):
+            raise InputError(
+                f"{place(cell)}: a count is a whole number, zero or more, not {quoted(cell)}"
+            )
+    return [int(Decimal(numbers[cell])) for cell in cells]
+
+
+def _tally(
+    table: Table, names: Sequence[str], amounts: Sequence[int], outcomes: Collection[str] | None
+) -> dict[str, int]:
+    known = None if outcomes is None else set(outcomes)
+    rows: dict[str, int] = {}
+    for row, name in enumerate(names):
+        if not name:
+            raise InputError(f"{table.place(row)}: the outcome is missing")
+        if known is not None and name not in known:
+            raise InputError(
+                f"{table.place(row)}: the model has no outcome {quoted(name)}; "
+                f"it has {listing(outcomes or ())}"
+            )
+        if rows.setdefault(name, row) != row:
+            raise InputError(
+                f"{table.place(row)}: {quoted(name)} is also on {table.line(rows[name])}; "
+                "give each outcome one row"
+            )
+    return {name: amounts[rows[name]] for name in sorted(rows)}

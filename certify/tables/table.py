@@ -1,0 +1,96 @@
+"""A table of text cells that remembers where each came from."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from certify.errors import InputError
+
+
+def simplified(name: str) -> str:
+    """A column name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def listing(items: Iterable[str], most: int = 8) -> str:
+    """The first few items, quoted, for a message."""
+    first = list(islice(items, most + 1))
+    return ", ".join(map(quoted, first[:most])) + (", ..." if len(first) > most else "")
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else f"{cell[:37]}...")
+
+
+def locate(header: Sequence[str], name: str, source: str) -> int | None:
+    """The position of the column that best matches the name; two equally good are an error."""
+    for spelling in (str, str.casefold, simplified):
+        wanted = spelling(name.strip())
+        found = [i for i, label in enumerate(header) if wanted and spelling(label) == wanted]
+        if len(found) > 1:
+            raise InputError(f"{source}: {len(found)} columns are named {quoted(name)}")
+        if found:
+            return found[0]
+    return None
+
+
+def no_such_column(header: Sequence[str], name: str, source: str) -> InputError:
+    return InputError(f"{source}: no column {quoted(name)}; the columns are {listing(header, 20)}")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str]
+    columns: list[list[str]]
+    lines: Sequence[int]
+    """The line or row of the source that each data row came from."""
+    header_line: int = 0
+    named: bool | None = None
+    """Whether `header` holds names. None where only the caller can tell them from data."""
+    separator: str = ""
+    """Empty unless the source is a text file."""
+    row_names: list[str] | None = None
+    """A data frame's unnamed index, which may or may not mean anything."""
+    skipped: int = 0
+    """How many lines of titles and comments stood above the table."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.line(row)}"
+
+    def line(self, row: int) -> str:
+        return f"{'line' if self.separator else 'row'} {self.lines[row]}"
+
+    def find(self, names: Iterable[str], taken: Collection[int | None] = ()) -> int | None:
+        """The column that bears the earliest of these names, if any does."""
+        found = (locate(self.header, name, self.name) for name in names)
+        return next((i for i in found if i is not None and i not in taken), None)
+
+    def require(self, name: str) -> int:
+        """The column with this name or, failing that, this number, counting from 1."""
+        found = self.find([name])
+        if found is not None:
+            return found
+        if name.isdecimal() and 1 <= int(name) <= len(self.header):
+            return int(name) - 1
+        raise no_such_column(self.header, name, self.name)
+
+    def headerless(self) -> "Table":
+        """The same table, with its first line taken as data and its columns numbered."""
+        if self.named is False:
+            return self
+        return replace(
+            self,
+            header=numbered(len(self.header)),
+            columns=[[top, *cells] for top, cells in zip(self.header, self.columns, strict=True)],
+            lines=[self.header_line, *self.lines],
+            named=False,
+        )
+
+
+def numbered(count: int, first: int = 1) -> list[str]:
+    return list(map(str, range(first, first + count)))
