@@ -9,10 +9,13 @@ from certify.kernel.claims import Polynomial, Ring, Unreadable
 from certify.kernel.limits import expand, height
 from certify.kernel.proofs import term_ring
 from certify.syntax import limits
-from certify.syntax.tree import Expression, Misread, Name, Number, Power, Product, Sum
+from certify.syntax.symmetry import Symmetry
+from certify.syntax.tree import Expression, Misread, Name, Number, Orbit, Power, Product, Sum
 
 _MAX_BITS = limits.MAX_DIGITS * 10 // 3 + 64
-_MAX_TREE_DEPTH = 3 * limits.MAX_NESTING + 10
+_MAX_BITS_IN_ALL = limits.MAX_DIGITS_IN_ALL * 10 // 3
+_FEW_TERMS = 64
+_SMALL_BITS = 1024
 
 
 def total(polynomials: Sequence[Polynomial], ring: Ring) -> Polynomial:
@@ -23,67 +26,92 @@ def total(polynomials: Sequence[Polynomial], ring: Ring) -> Polynomial:
     return total(polynomials[:middle], ring) + total(polynomials[middle:], ring)
 
 
+def constant_of(polynomial: Polynomial) -> fmpq:
+    """The value of a constant polynomial."""
+    return fmpq(0) if polynomial.is_zero() else polynomial.leading_coefficient()
+
+
 class Evaluator:
-    def __init__(self, ring: Ring) -> None:
-        self._ring = ring
+    def __init__(self, ring: Ring, symmetry: Symmetry | None = None) -> None:
+        self.ring = ring
+        self.symmetry = symmetry or Symmetry(ring.names())
         self._variables = dict(zip(ring.names(), ring.gens(), strict=True))
         self._expanded_terms = 0
+        self._expanded_bits = 0
 
-    def polynomial(self, node: Expression, depth: int = 0) -> Polynomial:
-        if depth > _MAX_TREE_DEPTH:
-            raise Misread(node.start, f"this is nested over {limits.MAX_NESTING} deep")
+    def polynomial(self, node: Expression) -> Polynomial:
         match node:
             case Name():
                 return self._variables[node.name]
             case Number():
-                return self._ring.constant(node.value)
+                return self.ring.constant(node.value)
             case Sum():
-                terms = [self.polynomial(term, depth + 1) * sign for sign, term in node.terms]
-                return self._add(terms, node.start)
+                terms = []
+                for sign, term in node.terms:
+                    terms.append(self.polynomial(term) if sign > 0 else -self.polynomial(term))
+                return self.add(terms, node.start)
             case Product():
-                factors = [self.polynomial(factor, depth + 1) for factor in node.factors]
-                factors += [self._reciprocal(divisor, depth + 1) for divisor in node.divisors]
+                factors = [*map(self.polynomial, node.factors)]
+                factors += map(self._reciprocal, node.divisors)
                 return self.multiply(factors, [1] * len(factors), node.start)
             case Power():
-                exponent = self.exponent(node.exponent, depth + 1)
-                if exponent < 0:
-                    base = self._reciprocal(node.base, depth + 1)
-                else:
-                    base = self.polynomial(node.base, depth + 1)
+                exponent = self.exponent(node.exponent)
+                base = self._reciprocal(node.base) if exponent < 0 else self.polynomial(node.base)
                 return self.multiply([base], [abs(exponent)], node.start)
+            case Orbit():
+                return self.polynomial(self.symmetry.unrolled(node))
 
-    def exponent(self, node: Expression, depth: int = 0) -> int:
-        value = self.polynomial(node, depth)
-        if not value.is_constant() or _constant(value).q != 1:
+    def exponent(self, node: Expression) -> int:
+        if isinstance(node, Number) and node.value.q == 1:
+            return int(node.value.p)
+        value = self.polynomial(node)
+        if not value.is_constant() or constant_of(value).q != 1:
             raise Misread(node.start, "an exponent must be a whole number")
-        return int(_constant(value).p)
+        return int(constant_of(value).p)
 
-    def _reciprocal(self, node: Expression, depth: int) -> Polynomial:
-        value = self.polynomial(node, depth)
+    def _reciprocal(self, node: Expression) -> Polynomial:
+        value = self.polynomial(node)
         if value.is_zero():
             raise Misread(node.start, "this divides by zero")
         if not value.is_constant():
             raise Misread(node.start, "this divides by a variable, so it is no polynomial")
-        return self._ring.constant(1 / _constant(value))
+        return self.ring.constant(1 / constant_of(value))
 
-    def _add(self, terms: list[Polynomial], position: int) -> Polynomial:
-        leading = [term.leading_coefficient() for term in terms if not term.is_zero()]
-        if len(terms) > 2 and height(leading) > 3 * _MAX_BITS:
-            raise Misread(position, f"this makes numbers of over {limits.MAX_DIGITS:,} digits")
-        return total(terms, self._ring)
+    def add(self, terms: list[Polynomial], position: int) -> Polynomial:
+        if len(terms) > 2:
+            leading = [term.leading_coefficient() for term in terms if not term.is_zero()]
+            if height(leading) > 3 * _MAX_BITS:
+                raise Misread(position, f"this makes numbers of over {limits.MAX_DIGITS:,} digits")
+        return total(terms, self.ring)
 
     def multiply(self, bases: list[Polynomial], powers: list[int], position: int) -> Polynomial:
-        pairs = list(zip(bases, powers, strict=True))
-        if sum(k * base.total_degree() for base, k in pairs) > limits.MAX_DEGREE:
+        degree, bits, size = 0, 0, 1
+        for base, k in zip(bases, powers, strict=True):
+            degree += k * max(int(base.total_degree()), 0)
+            bits += k * max(map(fmpq.height_bits, base.coeffs()), default=1)
+            size = min(size * max(len(base), 1) ** min(k, 7), _FEW_TERMS + 1)
+        if degree > limits.MAX_DEGREE:
             raise Misread(position, f"the degree may be at most {limits.MAX_DEGREE:,}")
-        bits = sum(k * max(map(fmpq.height_bits, base.coeffs()), default=1) for base, k in pairs)
         if bits > _MAX_BITS:
             raise Misread(position, f"this makes numbers of over {limits.MAX_DIGITS:,} digits")
-        if prod(min(len(base) ** min(k, 7), 65) for base, k in pairs[:99]) <= 64 > len(pairs):
-            return prod((base**k for base, k in pairs), start=self._ring.constant(1))
+        if size <= _FEW_TERMS > len(bases):
+            raised = (base if k == 1 else base**k for base, k in zip(bases, powers, strict=True))
+            product = prod(raised, start=self.ring.constant(1))
+        else:
+            product = self._expanded(bases, powers, position)
+        if bits > _SMALL_BITS:
+            self._expanded_bits += len(product) * bits
+            if self._expanded_bits > _MAX_BITS_IN_ALL:
+                cause = f"the numbers have over {limits.MAX_DIGITS_IN_ALL:,} digits in all"
+                raise Misread(position, cause)
+        return product
+
+    def _expanded(self, bases: list[Polynomial], powers: list[int], position: int) -> Polynomial:
+        if len(bases) > limits.MAX_FACTORS:
+            raise Misread(position, f"a product may have at most {limits.MAX_FACTORS:,} factors")
         try:
             monomial = term_ring(len(bases)).term(1, powers)
-            product = expand(monomial, bases, self._ring, "", limits.MAX_EXPANSION_BITS)
+            product = expand(monomial, bases, self.ring, "", limits.MAX_EXPANSION_BITS)
         except Unreadable as error:
             raise Misread(position, error.cause) from None
         self._expanded_terms += len(product)
@@ -92,7 +120,3 @@ class Evaluator:
                 position, f"this multiplies out to over {limits.MAX_EXPANDED_TERMS:,} terms"
             )
         return product
-
-
-def _constant(polynomial: Polynomial) -> fmpq:
-    return sum(polynomial.coeffs(), fmpq(0))

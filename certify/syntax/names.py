@@ -20,12 +20,17 @@ GREEK = frozenset([*_LOWER.values(), *_UPPER.values()]) | {
 }
 """The names that stand for a Greek letter, as LaTeX spells them."""
 
-FUNCTIONS = frozenset("abs Abs cos cosh exp ln log max min sin sinh sqrt tan tanh".split())  # noqa: SIM905
+FUNCTIONS = frozenset(
+    "abs Abs acos arccos arcsin arctan asin atan cbrt ceil cos cosh cot erf exp floor ln log "  # noqa: SIM905
+    "log2 log10 max Max min Min pow sign sin sinh sqrt tan tanh".split()
+)
+NOT_NUMBERS = frozenset(["inf", "Inf", "infinity", "Infinity", "nan", "NaN", "oo"])
 
 _TO_ASCII = str.maketrans(
     {**_LOWER, **_UPPER, **_VARIANTS, "′": "'", ",": "_", **dict.fromkeys("\\{} ")}
     | dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-", strict=True))
 )
+_FONT = re.compile(r"\\(mathrm|mathit|texttt|text)(?=\{)")
 _LETTERS = re.compile("[A-Za-z]*")
 
 
@@ -33,8 +38,14 @@ def spelling(word: str) -> str | None:
     """`\\alpha_{0}` and `α₀` as `alpha_0`; None if the word is no name."""
     if NAME.fullmatch(word):
         return word
-    name = re.sub("[₀-₉]+|[₊₋]", r"_\g<0>", word).translate(_TO_ASCII)
+    plain = _FONT.sub("", word).replace("\\char95{}", "_")
+    name = re.sub("[₀-₉]+|[₊₋]", r"_\g<0>", plain).translate(_TO_ASCII)
     return name if NAME.fullmatch(name) else None
+
+
+def is_upright(word: str) -> bool:
+    """Whether LaTeX marks the word as one name, as in `\\mathrm{ab}`."""
+    return bool(_FONT.match(word))
 
 
 def identity_key(name: str) -> str:
@@ -58,7 +69,8 @@ class Vocabulary:
     """The variables of one problem. A word made of other variables' names is their product."""
 
     def __init__(self, declared: Iterable[str] = ()) -> None:
-        self._names = {identity_key(name): name for name in declared}
+        self._declared = frozenset(declared)  # a JSON file may declare both x1 and x_1
+        self._names = {identity_key(name): name for name in sorted(self._declared)}
 
     @property
     def names(self) -> list[str]:
@@ -66,18 +78,21 @@ class Vocabulary:
 
     def add(self, name: str) -> str:
         """Declare a variable, and give the spelling that it was first seen in."""
-        return self._names.setdefault(identity_key(name), name)
+        return self.known(name) or self._names.setdefault(identity_key(name), name)
+
+    def known(self, name: str) -> str | None:
+        return name if name in self._declared else self._names.get(identity_key(name))
 
     def readings(self, word: str) -> list[tuple[str, ...]]:
         """Up to two ways to read the word as one known variable or a product of them."""
-        if known := self._names.get(identity_key(word)):
+        if known := self.known(word):
             return [(known,)]
         letters = letters_of(word)
         if letters in GREEK:
             return []
         tails: dict[int, list[tuple[str, ...]]] = {}
         for start in reversed(range(len(letters))):
-            whole = self._names.get(identity_key(word[start:]))
+            whole = self.known(word[start:])
             tails[start] = [(whole,)] if whole else []
             for end in range(start + 1, len(letters)):
                 if head := self._names.get(word[start:end]):

@@ -2,18 +2,33 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, cast
 
 from flint import fmpq
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from certify.errors import InputError
-from certify.syntax.limits import MAX_CHARACTERS, MAX_DIGITS, MAX_NESTING
-from certify.syntax.tree import Chain, Expression, Misread, Name, Number, Power, Product, Sum
+from certify.syntax.limits import MAX_CHARACTERS, MAX_DIGITS, MAX_DIGITS_IN_ALL, MAX_NESTING
+from certify.syntax.symmetry import GROUPS
+from certify.syntax.tree import (
+    Chain,
+    Expression,
+    Misread,
+    Name,
+    Number,
+    Orbit,
+    Power,
+    Product,
+    Sum,
+    levels_of,
+)
 
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_MAX_TREE_DEPTH = 3 * MAX_NESTING + 10
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
 _RELATIONS = {"=": "=", "==": "=", "<": "<", ">": ">", "\\lt": "<", "\\gt": ">"}
 
@@ -33,15 +48,18 @@ class Source:
         excerpt = "…" * (first > 0) + line[first : first + 50] + "…" * (len(line) > first + 50)
         excerpt = "".join(c if c.isprintable() else " " for c in excerpt)
         place = f"column {column + 1}"
-        if "\n" in self.text.strip():
-            place = f"line {self.text.count(chr(10), 0, line_start) + 1}, {place}"
-        return InputError(f'{self.label} "{excerpt}", {place}: {fault.cause}')
+        if "\n" in self.text.rstrip():
+            place = f"line {self.line_of(fault.position)}, {place}"
+        return InputError(f'{self.label} "{excerpt.strip()}", {place}: {fault.cause}')
+
+    def line_of(self, position: int) -> int:
+        return self.text.count("\n", 0, position) + 1
 
 
 def tokens_of(text: str) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise Misread(0, f"the text is longer than {MAX_CHARACTERS:,} characters")
-    tokens, unclosed = [], []
+    tokens, unclosed, digits = [], [], 0
     try:
         for token in _parser().parse_interactive(text).lexer_thread.lex(None):
             tokens.append(token)
@@ -51,11 +69,17 @@ def tokens_of(text: str) -> list[Token]:
                     raise Misread(start_of(token), f"brackets are nested over {MAX_NESTING} deep")
             elif token.type == "CLOSE" and not (unclosed and _CLOSERS[unclosed.pop()] == token):
                 raise Misread(start_of(token), f"this '{token}' matches no opening bracket")
+            elif token.type == "NUMBER" and (digits := digits + _length(token)) > MAX_DIGITS_IN_ALL:
+                cause = f"the numbers have over {MAX_DIGITS_IN_ALL:,} digits in all"
+                raise Misread(start_of(token), cause)
     except UnexpectedCharacters as error:
         position = error.pos_in_stream or 0
         command = re.match(r"\\[A-Za-z]{1,30}", text[position : position + 31])
         shown = f"'{command[0]}'" if command else repr(text[position])
-        raise Misread(position, f"{shown} has no meaning in a polynomial") from None
+        cause = f"{shown} has no meaning in a polynomial"
+        if text.startswith(("\\sum", "\\prod", *"Σ∑Π∏"), position):
+            cause = f"{shown} may be cyclic or symmetric, but cannot run over an index"
+        raise Misread(position, cause) from None
     if unclosed:
         raise Misread(start_of(unclosed[-1]), f"this '{unclosed[-1]}' is never closed")
     return tokens
@@ -63,17 +87,36 @@ def tokens_of(text: str) -> list[Token]:
 
 def parse(tokens: Iterable[Token]) -> list[Chain]:
     parser = _parser().parse_interactive("")
-    token = None
+    token, count = None, 0
     try:
         for token in tokens:
             parser.feed_token(token)
-        return cast(list[Chain], parser.feed_eof(token))
+            count += 1
+        chains = cast(list[Chain], parser.feed_eof(token))
     except UnexpectedToken as error:
         assert token is not None
         if error.token.type == "$END":
             raise Misread(start_of(token), f"something must follow '{token}'") from None
         hint = "; write * before a number that multiplies" if token.type == "NUMBER" else ""
         raise Misread(start_of(token), f"'{token:.30}' is not expected here{hint}") from None
+    if count > MAX_NESTING:
+        _check_depth(chains)
+    return chains
+
+
+def _check_depth(chains: list[Chain]) -> None:
+    """Powers and sum signs nest without brackets. Whatever walks a tree relies on this limit."""
+    for depth, level in enumerate(levels_of(side for chain in chains for side in chain.sides)):
+        if depth > _MAX_TREE_DEPTH:
+            raise Misread(level[0].start, f"this is nested over {MAX_NESTING} deep")
+
+
+def is_one_word(text: str) -> bool:
+    """Whether a name is read whole: `x1y2` is not, nor is `and`."""
+    try:
+        return [token.type for token in tokens_of(text)] == ["WORD"]
+    except Misread:
+        return False
 
 
 def start_of(token: Token) -> int:
@@ -84,11 +127,17 @@ def _end_of(token: Token) -> int:
     return token.end_pos or 0
 
 
-def _decimal(text: str, position: int) -> fmpq:
+def _length(number: Token) -> int:
+    """The number's digits, once its power of ten is written out."""
+    mantissa, _, exponent = number.lower().partition("e")
+    if len(exponent) > 9 or (length := len(mantissa) + abs(int(exponent or 0))) > MAX_DIGITS:
+        raise Misread(start_of(number), f"a number may have at most {MAX_DIGITS:,} digits")
+    return length
+
+
+def _decimal(text: str) -> fmpq:
     mantissa, _, exponent = text.lower().partition("e")
     whole, _, fraction = mantissa.partition(".")
-    if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > MAX_DIGITS:
-        raise Misread(position, f"a number may have at most {MAX_DIGITS:,} digits")
     shift = int(exponent or 0) - len(fraction)
     return fmpq(whole + fraction) * fmpq(10) ** shift if shift else fmpq(whole + fraction)
 
@@ -142,8 +191,17 @@ class _TreeBuilder(Transformer[Token, Any]):
 
     def superscript(self, parts: list[Any]) -> Power:
         base, raised = parts
-        value = _decimal(raised.translate(_SUPERSCRIPTS), start_of(raised))
+        value = _decimal(raised.translate(_SUPERSCRIPTS))
         return self.power([base, Number(start_of(raised), _end_of(raised), value)])
+
+    def orbit(self, parts: list[Any]) -> Orbit:
+        sign, body = parts
+        group = next((name for name in GROUPS if name in sign), None)
+        is_product = sign.startswith(("Π", "∏", "\\prod"))
+        is_open = isinstance(body, Product) and body.start == body.factors[0].start
+        if is_product and is_open and (body.divisors or isinstance(body.factors[-1], Orbit)):
+            raise Misread(start_of(sign), "it is unclear where this product ends: add brackets")
+        return Orbit(start_of(sign), body.end, body, group, is_product)
 
     def group(self, parts: list[Any]) -> Expression:
         opener, inner, closer = parts
@@ -160,7 +218,7 @@ class _TreeBuilder(Transformer[Token, Any]):
 
     def number(self, parts: list[Token]) -> Number:
         [token] = parts
-        return Number(start_of(token), _end_of(token), _decimal(token.value, start_of(token)))
+        return Number(start_of(token), _end_of(token), _decimal(token.value))
 
     def name(self, parts: list[Token]) -> Name:
         [token] = parts
@@ -169,6 +227,10 @@ class _TreeBuilder(Transformer[Token, Any]):
 
 @cache
 def _parser() -> Lark:
+    # The tables are kept where Python keeps this module's bytecode, and so are trusted as it is.
+    tables = Path(__file__).with_name("__pycache__") / "grammar.tables"
+    with suppress(OSError):
+        tables.parent.mkdir(exist_ok=True)
     return Lark.open(
         "grammar.lark",
         rel_to=__file__,
@@ -176,4 +238,5 @@ def _parser() -> Lark:
         parser="lalr",
         lexer="basic",
         transformer=_TreeBuilder(),
+        cache=str(tables),
     )

@@ -13,8 +13,17 @@ from certify.exact import exact_text
 from certify.kernel.claims import Polynomial, Relation, Statement, ring_of
 from certify.syntax.evaluate import Evaluator
 from certify.syntax.limits import MAX_NAME_LENGTH, MAX_VARIABLES
-from certify.syntax.names import FUNCTIONS, Vocabulary, natural_order, spelling
+from certify.syntax.names import (
+    FUNCTIONS,
+    NOT_NUMBERS,
+    Vocabulary,
+    is_upright,
+    natural_order,
+    spelling,
+)
 from certify.syntax.parser import Source, parse, start_of, tokens_of
+from certify.syntax.shorthand import check_commas, with_lists_spread
+from certify.syntax.symmetry import Symmetry
 from certify.syntax.tree import Chain, Misread
 
 Written = Any
@@ -27,6 +36,8 @@ def blaming(source: Source) -> Iterator[None]:
         yield
     except Misread as fault:
         raise source.error(fault) from None
+    except RecursionError:
+        raise InputError(f"{source.label}: this is nested too deeply") from None
 
 
 class Reader:
@@ -53,11 +64,13 @@ class Reader:
         self._symbols: dict[str, Any] = {}
         self._first_constraint = len(expressions)
         self.sources = [self._source(expression, label) for expression in expressions]
-        self.sources += [self._source(item, "constraint") for item in _listed(constraints)]
+        self.sources += [self._source(item, "constraint") for item in listed(constraints)]
         self.trees = self._parse_all()
         others = sorted(set(self._vocabulary.names) - set(variables), key=natural_order)
         self.ring = ring_of([*variables, *others])
-        self.evaluator = Evaluator(self.ring)
+        self.evaluator = Evaluator(
+            self.ring, Symmetry(sorted(self.ring.names(), key=natural_order))
+        )
 
     def polynomial(self, index: int) -> Polynomial:
         """The expression at this position, which must hold no relation."""
@@ -78,11 +91,19 @@ class Reader:
         return Statement(left, "<=" if "<" in relation else ">=", right), "=" not in relation
 
     def constraints(self, linear: bool = False) -> tuple[Statement, ...]:
+        return self.constraints_in(range(self._first_constraint, len(self.sources)), linear)
+
+    def constraints_in(
+        self, positions: Sequence[int], linear: bool = False
+    ) -> tuple[Statement, ...]:
+        """The constraints in some of `sources`."""
         statements: list[Statement] = []
-        for index in range(self._first_constraint, len(self.sources)):
+        chains = {index: with_lists_spread(self.trees[index]) for index in positions}
+        for index in positions:
             with blaming(self.sources[index]):
-                for chain in self.trees[index]:
+                for chain in chains[index]:
                     statements += self.statements(chain, linear)
+                check_commas(self.sources[index].text, chains[index], chains.values())
         return tuple(statements)
 
     def statements(self, chain: Chain, linear: bool = False) -> list[Statement]:
@@ -167,9 +188,14 @@ class Reader:
 
         if not name or len(name) > MAX_NAME_LENGTH:
             raise fault(f"is no name: use up to {MAX_NAME_LENGTH} letters, digits and subscripts")
-        if name in FUNCTIONS and name not in self._symbols:
+        if known := self._vocabulary.known(name):
+            return (known,)
+        if name in FUNCTIONS:
             raise fault("is a function, and only polynomials can be read")
-        readings = self._vocabulary.readings(name)
+        if name in NOT_NUMBERS:
+            raise fault("is no real number; leave out a bound that is infinite")
+        is_constrained |= is_upright(token)
+        readings = [] if is_upright(token) else self._vocabulary.readings(name)
         if len(readings) > 1:
             raise fault(f"could be {' or '.join(map('*'.join, readings))}: write the * signs")
         if readings:
@@ -181,11 +207,17 @@ class Reader:
         return (self._vocabulary.add(name),)
 
 
-def _listed(constraints: Written) -> list[Written]:
+def listed(constraints: Written) -> list[Written]:
+    """None, one or many, as a list."""
     if constraints is None:
         return []
     is_many = isinstance(constraints, Iterable) and not isinstance(constraints, str | bytes)
     return list(constraints) if is_many else [constraints]
+
+
+def _could_hold(number: Token, letter: str, words: dict[str, tuple[str, ...]]) -> bool:
+    """`2e3` is ambiguous where e or e3 is a variable."""
+    return letter in words or number[number.index(letter) :] in words
 
 
 def _with_names(tokens: list[Token], words: dict[str, tuple[str, ...]]) -> Iterator[Token]:
@@ -194,7 +226,11 @@ def _with_names(tokens: list[Token], words: dict[str, tuple[str, ...]]) -> Itera
             for name in words[token.value]:
                 yield token if name == token.value else token.update(value=name)
             continue
-        if token.type == "NUMBER" and (letter := token.strip("0123456789.+-")) in words:
+        if (
+            token.type == "NUMBER"
+            and (letter := token.strip("0123456789.+-"))
+            and _could_hold(token, letter, words)
+        ):
             cause = f"'{token:.30}' could be a number, or hold the variable {letter}"
             raise Misread(start_of(token), f"{cause}: write a power of 10, or a * sign")
         yield token

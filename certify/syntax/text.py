@@ -1,5 +1,6 @@
 """Polynomials, claims and numbers as plain text, which the parser reads back."""
 
+import re
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from fractions import Fraction
@@ -8,7 +9,11 @@ from flint import fmpq
 
 from certify.exact import exact_text
 from certify.kernel.claims import Claim, Polynomial, Statement
+from certify.kernel.decode import NAME
 from certify.kernel.limits import height
+
+_NAMES_AT_A_COMMA = re.compile(rf"(([<>]=) {NAME.pattern}), (?={NAME.pattern} \2)")
+"""`0 <= x, y <= 1` would seem to bound both variables on both sides."""
 
 Term = tuple[tuple[int, ...], fmpq]
 
@@ -88,10 +93,11 @@ def chains_of(constraints: Sequence[Statement]) -> list[list[Statement]]:
 
 
 def constraints_text(constraints: Sequence[Statement]) -> str:
-    return ", ".join(
+    text = ", ".join(
         statement_text(first) + "".join(f" {c.relation} {polynomial_text(c.right)}" for c in rest)
         for first, *rest in chains_of(constraints)
     )
+    return _NAMES_AT_A_COMMA.sub(r"\1 and ", text)
 
 
 def domain_text(constraints: Sequence[Statement]) -> str:

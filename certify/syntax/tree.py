@@ -1,5 +1,6 @@
 """The shape of what was typed. Every node knows its place in the text, for messages."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -38,7 +39,16 @@ class Power(Span):
     exponent: "Expression"
 
 
-Expression = Number | Name | Sum | Product | Power
+@dataclass(frozen=True, slots=True)
+class Orbit(Span):
+    """The sum or product of `body` as the variables are permuted."""
+
+    body: "Expression"
+    group: str | None  # a key of `symmetry.GROUPS`, if the text names one
+    is_product: bool
+
+
+Expression = Number | Name | Sum | Product | Power | Orbit
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +57,27 @@ class Chain(Span):
 
     sides: tuple[Expression, ...]
     relations: tuple[str, ...]
+
+
+def parts_of(node: Expression) -> tuple[Expression, ...]:
+    match node:
+        case Sum():
+            return tuple(term for _, term in node.terms)
+        case Product():
+            return node.factors + node.divisors
+        case Power():
+            return node.base, node.exponent
+        case Orbit():
+            return (node.body,)
+    return ()
+
+
+def levels_of(roots: Iterable[Expression]) -> Iterator[list[Expression]]:
+    """The nodes at each depth in turn."""
+    level = list(roots)
+    while level:
+        yield level
+        level = [part for node in level for part in parts_of(node)]
 
 
 class Misread(Exception):
