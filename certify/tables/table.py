@@ -65,6 +65,10 @@ class Table:
     def line(self, row: int) -> str:
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"
 
+    def skipped_note(self) -> tuple[str, ...]:
+        note = f"The table in {self.name} starts at line {self.header_line}, below a title."
+        return (note,) if self.skipped else ()
+
     def find(self, names: Iterable[str], taken: Collection[int | None] = ()) -> int | None:
         """The column that bears the earliest of these names, if any does."""
         found = (locate(self.header, name, self.name) for name in names)

@@ -1,0 +1,185 @@
+"""Edge lists, with or without a header, and surveys with a column to each friend named."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+from certify.errors import InputError
+from certify.panels import ids, waves
+from certify.panels.options import Options
+from certify.panels.ties import TieRows
+from certify.panels.values import is_answer
+from certify.tables import Table, is_missing
+from certify.tables.numbers import is_number
+from certify.tables.table import listing, quoted, simplified
+
+_SOURCES = ("source", "from", "sender", "src", "source id", "from id", "influencer")
+_TARGETS = ("target", "to", "receiver", "dst", "target id", "to id", "influenced")
+_NAMERS = ("ego", "respondent", "nominator", "follower", "ego id", "respondent id")
+_NAMED = ("alter", "friend", "nominee", "nomination", "followee", "alter id", "friend id")
+_WEIGHTS = ("weight", "value", "tie", "strength")
+HEADINGS = (*_SOURCES, *_TARGETS, *_NAMERS, *_NAMED)
+_SAMPLE = 1000
+
+
+def read_edge_list(table: Table, known: Collection[str], options: Options) -> TieRows:
+    """`known` holds every id that the panel might have."""
+    if table.named is None and _starts_with_tie(table, known):
+        table = table.headerless()
+    if len(table.columns) < 2:
+        raise InputError(
+            f"{table.name}: an edge list needs two columns, but this has only "
+            f"{quoted(table.header[0])}; separate them with commas, semicolons or tabs"
+        )
+    wave = _optional(table, options.tie_wave_column, _wave_names(options))
+    weight = _optional(table, options.weight_column, _WEIGHTS)
+    tail, heads, direction = _ends(table, (wave, weight), options)
+    unused = [
+        i for i, name in enumerate(table.header) if name and i not in (tail, wave, weight, *heads)
+    ]
+    if table.named is False and not (options.tie_wave_column or options.weight_column):
+        weight = _unnamed_weights(table, unused)
+        unused = [i for i in unused if i != weight]
+    elif (
+        len(heads) == 1 and wave is None and not (options.tie_wave_column or options.weight_column)
+    ):
+        _refuse_hidden_meaning(table, tail, heads[0], unused)
+    # A survey's unused slots for friends are no ties, and not worth counting.
+    rows: Sequence[int] = range(len(table))
+    named = list(chain.from_iterable(table.columns[i] for i in heads))
+    slots: Sequence[int] = rows
+    if len(heads) > 1:
+        slots = [
+            i for i, node in enumerate(named) if node in known and node or not is_missing(node)
+        ]
+        rows, named = [i % len(table) for i in slots], [named[i] for i in slots]
+
+    def cells(column: int) -> list[str]:
+        return list(map(table.columns[column].__getitem__, rows))
+
+    left_out = listing(table.header[i] for i in unused)
+    return TieRows(
+        name=table.name,
+        tails=cells(tail),
+        heads=named,
+        place=lambda i: table.place(rows[i]),
+        ends=(_described(table, [tail]), _described(table, heads)),
+        direction=direction,
+        weights=None if weight is None else cells(weight),
+        waves=None if wave is None else cells(wave),
+        coded=table.named is False,
+        notes=(f"Columns of the network not used: {left_out}.",) if unused else (),
+    )
+
+
+def _wave_names(options: Options) -> list[str]:
+    return [*filter(None, [options.wave_column]), *waves.NAMES]
+
+
+def _starts_with_tie(table: Table, known: Collection[str]) -> bool:
+    first = table.header[:2]
+    if all(map(is_number, first)):
+        return True
+    if sum(simplified(label) in map(simplified, HEADINGS) for label in table.header) > 1:
+        return False
+    return any(
+        label and (label in known or any(label in cells for cells in table.columns[:2]))
+        for label in first
+    )
+
+
+def _optional(table: Table, given: str | None, names: Sequence[str]) -> int | None:
+    if given:
+        return None if given == "none" else table.require(given)
+    return table.find(names)
+
+
+def _ends(
+    table: Table, taken: Collection[int | None], options: Options
+) -> tuple[int, list[int], str]:
+    """The tail's column, the heads' columns, and the direction that their names imply."""
+    free = [i for i, label in enumerate(table.header) if label and i not in taken]
+    tail = table.require(options.source_column) if options.source_column else None
+    if friends := _friend_columns(table, options.target_column):
+        others = [i for i in free if i not in friends]
+        tail = table.find((*_NAMERS, *ids.NAMES)) if tail is None else tail
+        if tail is not None or len(others) == 1:
+            return others[0] if tail is None else tail, friends, "reverse"
+    head = table.require(options.target_column) if options.target_column else None
+    direction = "forward"
+    if tail is None and head is None:
+        tail, head = table.find(_SOURCES), table.find(_TARGETS)
+        if tail is None and head is None:
+            tail, head = table.find(_NAMERS), table.find(_NAMED)
+            direction = "forward" if tail is None and head is None else "reverse"
+    tail = table.find(_SOURCES, [head]) if tail is None else tail
+    head = table.find(_TARGETS, [tail]) if head is None else head
+    free = [i for i in free if i not in (tail, head)]
+    wanted = [tail, head].count(None)
+    if len(free) < wanted or (table.named is not False and 0 < wanted < len(free)):
+        raise InputError(
+            f"{table.name}: which two columns hold a tie's nodes? Name them, among "
+            f"{listing(table.header, 12)}, with --source-column and --target-column"
+        )
+    tail = free.pop(0) if tail is None else tail
+    head = free.pop(0) if head is None else head
+    if tail == head:
+        raise InputError(f"{table.name}: the source and the target must be different columns")
+    return tail, [head], direction
+
+
+def _friend_columns(table: Table, stem: str | None) -> list[int]:
+    if table.named is False or (stem and table.find([stem]) is not None):
+        return []
+    stems = set(map(simplified, [stem] if stem else _NAMED))
+    groups = waves.series(table.header)
+    return [i for shared, group in groups.items() if simplified(shared) in stems for i in group]
+
+
+def _unnamed_weights(table: Table, extra: list[int]) -> int | None:
+    """Without a header, more columns are safe to read only if they cannot be waves or friends."""
+    weight = None
+    for i in extra:
+        found = set(table.columns[i])
+        is_fraction = all(map(is_number, found)) and not all(
+            waves.tidy(c).isdecimal() for c in found
+        )
+        if is_fraction and weight is None:
+            weight = i
+        elif len(found) > 1:
+            raise InputError(
+                f"{table.name}: with no header, column {i + 1} could hold waves or weights; say "
+                f"which with --tie-wave-column {i + 1} or --weight-column {i + 1}, or ignore it "
+                "with --weight-column none (an adjacency matrix must be square)"
+            )
+    return weight
+
+
+def _refuse_hidden_meaning(table: Table, tail: int, head: int, unused: list[int]) -> None:
+    """A column with an unknown name may hold the waves, or say which of all pairs are tied."""
+    if not unused:
+        return
+    tails, heads = table.columns[tail], table.columns[head]
+    pairs = len(set(zip(tails, heads, strict=True)))
+    nodes = len({*tails, *heads})
+    for i in unused:
+        found = set(table.columns[i])
+        name = quoted(table.header[i])
+        says_whether = all(c in ("0", "1") or is_answer(c) or is_missing(c) for c in found)
+        if len(found) > 1 and says_whether and nodes > 3 and 2 * pairs >= nodes * (nodes - 1):
+            raise InputError(
+                f"{table.name}: every pair is listed, so does column {name} say which are tied? "
+                f"Give --weight-column {name} if so, or else --weight-column none"
+            )
+        if 1 < len(found) <= _SAMPLE and len(set(map(waves.pattern, found))) == 1:
+            distinct = len(set(zip(tails, heads, table.columns[i], strict=True)))
+            if distinct > 1.1 * pairs:
+                raise InputError(
+                    f"{table.name}: ties repeat with different values of {name}; give "
+                    f"--tie-wave-column {name} if those are waves, or else --tie-wave-column none"
+                )
+
+
+def _described(table: Table, columns: Sequence[int]) -> str:
+    if table.named is False:
+        return f"the node in column {columns[0] + 1}"
+    return f"the node under {listing((table.header[i] for i in columns), 3)}"

@@ -1,0 +1,214 @@
+"""Networks in the formats made for them: GAL, Pajek, GraphML and NetworkX's graphs."""
+
+import io
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from certify.errors import InputError
+from certify.files import read_bytes, read_text
+from certify.panels.edge_lists import read_edge_list
+from certify.panels.options import Options
+from certify.panels.ties import TieRows
+from certify.tables import Table
+from certify.tables.loading import cell_text
+from certify.tables.table import numbered, quoted
+
+MAX_NODES = 10_000_000
+_ARROW = ("the node that the arrow leaves", "the node that it points to")
+
+
+def _lines(name: str) -> Iterator[tuple[int, list[str]]]:
+    """The words of each line that has any, with quoted phrases kept whole."""
+    for number, line in enumerate(io.StringIO(read_text(name), newline=None), 1):
+        words = line.split()
+        if '"' in line:
+            words = [word.strip('"').strip() for word in re.findall(r'"[^"]*"|\S+', line)]
+        if words and not line.lstrip().startswith("%"):
+            yield number, words
+
+
+def _count(word: str, place: str) -> int:
+    if not (word.isdecimal() and len(word) < 10 and int(word) <= MAX_NODES):
+        raise InputError(f"{place}: expected a count, up to {MAX_NODES:,}, not {quoted(word)}")
+    return int(word)
+
+
+def read_gal(name: str) -> TieRows:
+    """A header, then for each node a line `id count` and a line of that many neighbours."""
+    lines = _lines(name)
+    line, header = next(lines, (1, [""]))
+    size = _count(header[min(1, len(header) - 1)], f"{name}, line {line}")
+    records: dict[str, int] = {}
+    tails: list[str] = []
+    heads: list[str] = []
+    for line, words in lines:
+        if len(words) != 2 or words[0] in records:
+            raise InputError(f"{name}, line {line}: expected a new id and its number of neighbours")
+        records[words[0]] = line
+        count = _count(words[1], f"{name}, line {line}")
+        neighbours = next(lines, (line, []))[1] if count else []
+        if len(neighbours) != count:
+            raise InputError(
+                f"{name}, line {line}: {count} neighbours are promised, and {len(neighbours)} follow"
+            )
+        tails += [words[0]] * count
+        heads += neighbours
+    if len(records) != size:
+        raise InputError(f"{name}: {size} nodes are promised, and {len(records)} follow")
+    for tail, head in zip(tails, heads, strict=True):
+        if head not in records:
+            raise InputError(
+                f"{name}, line {records[tail]}: the neighbour {quoted(head)} has no record"
+            )
+    # A header that names no id variable means that the ids are record numbers.
+    counted = numbered(size, 0 if "0" in records else 1)
+    is_numbered = len(header) < 4 and records.keys() == set(counted)
+    return TieRows(
+        name=name,
+        tails=tails,
+        heads=heads,
+        place=lambda i: f"{name}, line {records[tails[i]]}",
+        ends=("the node whose neighbours are listed", "the neighbour"),
+        direction="reverse",
+        declared=counted if is_numbered else list(records),
+        numbered=is_numbered,
+    )
+
+
+@dataclass
+class _Pajek:
+    name: str
+    labels: list[str] = field(default_factory=list)
+    section: str = ""
+    matrix_row: int = 0
+    relations: set[str] = field(default_factory=set)
+    links: list[tuple[int, int, str, bool, int]] = field(default_factory=list)
+    """Tail, head, weight, whether it has a direction, and line."""
+
+    def read(self, line: int, words: list[str]) -> None:
+        place = f"{self.name}, line {line}"
+        if words[0].startswith("*"):
+            self._open(words, place)
+        elif self.section == "vertices":
+            vertex = self._vertex(words[0], place)
+            self.labels[vertex] = words[1] if words[1:] and words[1] else self.labels[vertex]
+        elif self.section == "matrix":
+            if len(words) != len(self.labels) or self.matrix_row == len(self.labels):
+                raise InputError(f"{place}: the matrix must be {len(self.labels)} square")
+            row, self.matrix_row = self.matrix_row, self.matrix_row + 1
+            self.links += [(row, i, w, True, line) for i, w in enumerate(words) if w != "0"]
+        elif self.section in ("arcs", "edges", "arcslist", "edgeslist"):
+            self._link(words, line, place)
+        elif not self.section:
+            raise InputError(f"{place}: a Pajek file starts with *Vertices")
+
+    def _open(self, words: list[str], place: str) -> None:
+        self.section = words[0][1:].lower()
+        self.relations.update(word for word in words[1:2] if word.startswith(":"))
+        if len(self.relations) > 1 or (self.section == "vertices" and self.labels):
+            raise InputError(f"{place}: a second network starts here; keep the first wave's alone")
+        if self.section == "vertices":
+            self.labels = numbered(_count("".join(words[1:2]), place))
+        elif self.section not in ("network", "matrix", "arcs", "edges", "arcslist", "edgeslist"):
+            raise InputError(f"{place}: the section {quoted(words[0])} is not read")
+
+    def _link(self, words: list[str], line: int, place: str) -> None:
+        is_list = self.section.endswith("list")
+        if any(word.startswith("[") for word in words):
+            raise InputError(f"{place}: ties with times are not read; keep the first wave's alone")
+        if len(words) < 2 and not is_list:
+            raise InputError(f"{place}: a tie needs two vertices")
+        tail, *heads = (self._vertex(word, place) for word in (words if is_list else words[:2]))
+        weight = words[2] if words[2:] and not is_list and not words[2].isalpha() else "1"
+        directed = self.section.startswith("arcs")
+        self.links += [(tail, head, weight, directed, line) for head in heads]
+
+    def _vertex(self, word: str, place: str) -> int:
+        if not (word.isdecimal() and len(word) < 10 and 1 <= int(word) <= len(self.labels)):
+            raise InputError(f"{place}: {quoted(word)} is not a vertex, 1 to {len(self.labels)}")
+        return int(word) - 1
+
+
+def read_pajek(name: str) -> TieRows:
+    """NetworkX's reader fails on unlabelled vertices, and loses the direction of mixed files."""
+    net = _Pajek(name)
+    for line, words in _lines(name):
+        net.read(line, words)
+    labels, links = net.labels, net.links
+    if 0 < net.matrix_row < len(labels):
+        raise InputError(f"{name}: the matrix ends after {net.matrix_row} of {len(labels)} rows")
+    is_numbered = labels in (numbered(len(labels)), [f"v{i}" for i in numbered(len(labels))])
+    _refuse_shared_labels(labels, name)
+    directed = any(link[3] for link in links)
+    if directed:
+        links += [(head, tail, *rest) for tail, head, *rest in links if not rest[1]]
+    return TieRows(
+        name=name,
+        tails=[labels[link[0]] for link in links],
+        heads=[labels[link[1]] for link in links],
+        place=lambda i: f"{name}, line {links[i][4]}",
+        ends=_ARROW,
+        direction="forward" if directed else "both",
+        weights=[link[2] for link in links],
+        declared=labels,
+        numbered=is_numbered,
+        coded=True,
+    )
+
+
+def _refuse_shared_labels(labels: list[str], name: str) -> None:
+    seen = set()
+    for label in labels:
+        if label in seen:
+            raise InputError(f"{name}: two nodes are both called {quoted(label)}")
+        seen.add(label)
+
+
+def read_graphml(name: str, known: Collection[str], options: Options) -> TieRows:
+    import networkx as nx
+
+    content = io.BytesIO(read_bytes(name))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            graph = nx.read_graphml(content, force_multigraph=True)
+    except Exception as error:  # a damaged file fails in NetworkX with almost any exception
+        raise InputError(f"{name}: this is not readable GraphML ({error})") from None
+    return read_graph(graph, name, known, options)
+
+
+def read_graph(graph: Any, name: str, known: Collection[str], options: Options) -> TieRows:
+    """From a NetworkX graph, whose ties' attributes count as an edge list's columns."""
+    label_of, notes = _node_labels(graph, known)
+    _refuse_shared_labels(list(label_of.values()), name)
+    edges = list(graph.edges(data=True))
+    defaults = {"weight": 1} | graph.graph.get("edge_default", {})
+    attributes = {key for _, _, data in edges for key in data} - {"source", "target", "id"}
+    keys = sorted(attributes, key=str)
+    columns = [[label_of[edge[end]] for edge in edges] for end in (0, 1)]
+    columns += [[cell_text(data.get(key, defaults.get(key))) for *_, data in edges] for key in keys]
+    header = ["source", "target", *map(str, keys)]
+    table = Table(name, header, columns, range(1, len(edges) + 1), named=True)
+    rows = read_edge_list(table, known, options)
+    return replace(
+        rows,
+        place=lambda i: f"{name}, the tie from {quoted(rows.tails[i])} to {quoted(rows.heads[i])}",
+        ends=_ARROW,
+        direction="forward" if graph.is_directed() else "both",
+        declared=list(label_of.values()),
+        notes=rows.notes + notes,
+    )
+
+
+def _node_labels(graph: Any, known: Collection[str]) -> tuple[dict[Any, str], tuple[str, ...]]:
+    """igraph and Gephi number their nodes, and keep the user's ids in an attribute."""
+    labels = {node: cell_text(node) for node in graph}
+    notes: tuple[str, ...] = ()
+    for key in ("name", "label", "id"):
+        other = {node: cell_text(label) for node, label in graph.nodes(data=key)}
+        fits = sum(map(known.__contains__, set(other.values()) - {""}))
+        if fits > sum(map(known.__contains__, labels.values())):
+            labels, notes = other, (f"The network's ids are its nodes' attribute {key!r}.",)
+    return labels, notes

@@ -1,0 +1,117 @@
+"""Which node of the panel each node of the network is."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from certify.errors import InputError
+from certify.panels import ids
+from certify.panels.panel import Panel
+from certify.panels.ties import TieRows
+from certify.tables.table import listing, quoted
+
+
+def match_nodes(network: TieRows, panel: Panel, how: str | None) -> tuple[list[int], list[str]]:
+    """Each network node's row in the panel, or -1, and notes on how they were matched."""
+    if how == "position":
+        return _by_position(network, panel)
+    if how == "loose":
+        return _loosely(network, panel), []
+    rows = ids.positions(panel.nodes)
+    found = [rows.get(node, -1) for node in network.nodes]
+    if how == "exact" or network.nodes.keys() == rows.keys():
+        return found, []
+    if network.numbered:
+        return _numbered(network, panel)
+    unknown = [node for node in network.nodes if node not in rows]
+    if unknown:
+        _refuse_near_misses(unknown, network, panel)
+    # Mostly the network's ids, not the panel's: isolates are no sign of a mistake.
+    if 2 * len(unknown) > len(found):
+        raise InputError(
+            f"{len(unknown):,} of the {len(found):,} ids in {network.name} are not in {panel.name}: "
+            f"the network has {listing(unknown, 3)} and the panel has {listing(panel.nodes, 3)}; "
+            "if that is right, give --match exact to drop their ties"
+        )
+    return found, []
+
+
+def _by_position(network: TieRows, panel: Panel) -> tuple[list[int], list[str]]:
+    if not network.declared:
+        raise InputError(f"{network.name}: an edge list has no order of nodes to match by position")
+    if len(network.nodes) != len(panel.nodes):
+        raise InputError(
+            f"{network.name} has {len(network.nodes):,} nodes and {panel.name} has "
+            f"{len(panel.nodes):,}, so they cannot be matched by position"
+        )
+    note = (
+        f"The network's nodes are matched to the panel's by position: its first is "
+        f"{quoted(panel.nodes[0])} and its last is {quoted(panel.nodes[-1])}."
+    )
+    return list(range(len(panel.nodes))), [note]
+
+
+def _numbered(network: TieRows, panel: Panel) -> tuple[list[int], list[str]]:
+    """A network without ids: the panel's ids are its row numbers, or the rows are in one order."""
+    size, start = len(network.nodes), int(network.declared[0].removeprefix("v"))
+    numbers = _whole_numbers(panel.nodes)
+    rows = {number: row for row, number in enumerate(numbers)}
+    for first in (start, 1 - start):
+        fits = len(rows) == len(panel.nodes) and all(first <= n < first + size for n in rows)
+        if fits and (first == start or len(rows) == size):
+            note = f"The network has no ids, so its nodes are {first} to {first + size - 1}."
+            return [rows.get(first + i, -1) for i in range(size)], [note]
+    mistakable = any(number <= size for number in numbers) and numbers != sorted(numbers)
+    if size == len(panel.nodes) and panel.layout != "long" and not mistakable:
+        return _by_position(network, panel)
+    raise InputError(
+        f"{network.name} has no ids, only {size:,} nodes numbered from {start}, while {panel.name} "
+        f"has {len(panel.nodes):,} nodes with the ids {listing(panel.nodes, 3)}; give --match "
+        "position if both list the same nodes in the same order, or --match exact if the numbers "
+        "are the ids"
+    )
+
+
+def _whole_numbers(nodes: Sequence[str]) -> list[int]:
+    """The ids as numbers, if they all are."""
+    if not all(node.isdecimal() and len(node) < 20 for node in nodes):
+        return []
+    return list(map(int, nodes))
+
+
+def _twins(panel: Panel) -> dict[str, list[int]]:
+    twins = defaultdict(list)
+    for row, node in enumerate(panel.nodes):
+        twins[ids.loosely(node)].append(row)
+    return dict(twins)
+
+
+def _loosely(network: TieRows, panel: Panel) -> list[int]:
+    twins = _twins(panel)
+    for rows in twins.values():
+        if len(rows) > 1:
+            raise InputError(
+                f"{panel.name}: the ids {listing(panel.nodes[row] for row in rows)} "
+                "cannot be told apart by --match loose"
+            )
+    return [twins.get(ids.loosely(node), [-1])[0] for node in network.nodes]
+
+
+def _refuse_near_misses(unknown: list[str], network: TieRows, panel: Panel) -> None:
+    """Ids that a spreadsheet has changed, or that count from 0 in one file and 1 in the other."""
+    twins = _twins(panel)
+    for node in unknown:
+        for row in twins.get(ids.loosely(node), ()):
+            raise InputError(
+                f"{network.name} has the id {quoted(node)} where {panel.name} has "
+                f"{quoted(panel.nodes[row])}; give --match loose if they are the same node, "
+                "or --match exact if they are not"
+            )
+    ours, theirs = set(_whole_numbers(list(network.nodes))), set(_whole_numbers(panel.nodes))
+    for start in (0, 1) if len(unknown) == 1 and ours else ():
+        is_count = theirs == set(range(start, start + len(panel.nodes)))
+        shifted = {number + 2 * start - 1 for number in ours}
+        if is_count and shifted <= theirs and max(shifted) == max(theirs) and min(shifted) == start:
+            raise InputError(
+                f"{network.name} seems to number the nodes from {1 - start} and {panel.name} from "
+                f"{start}; renumber one, or give --match exact if only {quoted(unknown[0])} is unknown"
+            )

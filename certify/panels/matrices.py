@@ -1,0 +1,135 @@
+"""Adjacency matrices: bare as RSiena's, or with ids along the top, the side or both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from certify.errors import InputError
+from certify.panels import ids
+from certify.panels.ties import TieRows
+from certify.panels.values import is_value
+from certify.tables import Table
+from certify.tables.loading import cell_text
+from certify.tables.table import numbered, quoted
+
+_ENDS = ("the row's node", "the column's node")
+
+
+def read_matrix(table: Table, insist: bool) -> TieRows | None:
+    """The matrix's entries, or None if the table is not one."""
+    found = _labelled(table) or _bare(table, insist)
+    if found is None:
+        if insist or _is_lopsided(table):
+            raise InputError(
+                f"{table.name}: an adjacency matrix must be square, with the same ids along its "
+                f"top and side, but this has {len(table) + (not table.named)} rows and "
+                f"{len(table.columns)} columns"
+            )
+        return None
+    body, side, is_numbered = found
+    # An empty cell is how most people type no tie.
+    entries = [
+        (row, column)
+        for column, cells in enumerate(body.columns)
+        for row, cell in enumerate(cells)
+        if cell != "0" and cell
+    ]
+
+    def place(entry: int) -> str:
+        row, column = entries[entry]
+        return f"{body.place(row)}, column {quoted(body.header[column])}"
+
+    return TieRows(
+        name=table.name,
+        tails=[side[row] for row, _ in entries],
+        heads=[body.header[column] for _, column in entries],
+        place=place,
+        ends=_ENDS,
+        weights=[body.columns[column][row] for row, column in entries],
+        declared=side,
+        numbered=is_numbered,
+        coded=True,
+    )
+
+
+def read_sparse(matrix: Any) -> TieRows:
+    """From a SciPy sparse matrix."""
+    if matrix.shape != (matrix.shape[0],) * 2:
+        raise InputError(f"the network: an adjacency matrix must be square, not {matrix.shape}")
+    entries = matrix.tocsr().tocoo()
+    nodes = numbered(matrix.shape[0], 0)
+    return TieRows(
+        name="the network",
+        tails=[nodes[i] for i in entries.row],
+        heads=[nodes[i] for i in entries.col],
+        place=lambda i: f"the network, entry ({entries.row[i]}, {entries.col[i]})",
+        ends=_ENDS,
+        weights=list(map(cell_text, entries.data.tolist())),
+        declared=nodes,
+        numbered=True,
+    )
+
+
+def _labelled(table: Table) -> tuple[Table, list[str], bool] | None:
+    """The body with its columns under their ids, the rows' ids, and whether those are numbers."""
+    size = len(table)
+    if table.named is False or size < 2 or len(table.columns) not in (size, size + 1):
+        return None
+    if len(table.columns) > size:
+        side = table.columns[0]
+        body = replace(table, header=table.header[1:], columns=table.columns[1:])
+    else:
+        side, body = table.row_names or numbered(size), table
+    if len(set(body.header)) < size or not _holds_values(body):
+        return None
+    if body.header in ([f"{letter}{i}" for i in numbered(size)] for letter in "VX"):
+        return replace(body, header=side), side, side in (numbered(size), numbered(size, 0))
+    if top := _as_spelled_in(body.header, side):
+        return replace(body, header=top), side, False
+    has_side = len(table.columns) > size or side != numbered(size, table.row_names is None)
+    if has_side or size < 4 or not _holds_values(body) or _is_survey(body):
+        return None
+    return body, body.header, False
+
+
+def _as_spelled_in(top: Sequence[str], side: Sequence[str]) -> list[str] | None:
+    """The ids along the top, if they are those down the side. R puts an X before a number."""
+    if set(top) == set(side):
+        return list(top)
+    spelling = {ids.loosely(node): node for node in side}
+    for labels in (top, [label.removeprefix("X") for label in top]):
+        keys = list(map(ids.loosely, labels))
+        if set(keys) == spelling.keys() and len(spelling) == len(side):
+            return [spelling[key] for key in keys]
+    return None
+
+
+def _is_survey(body: Table) -> bool:
+    """A first column of distinct values holds respondents, not ties."""
+    return len(set(body.columns[0])) == len(body)
+
+
+def _bare(table: Table, insist: bool) -> tuple[Table, list[str], bool] | None:
+    if table.named or len(table.columns) != len(table) + (table.named is None):
+        return None
+    body = table.headerless()
+    could_be_list = len(body) < 5 and not all(c in "01" for cells in body.columns for c in cells)
+    if not insist and (could_be_list or not _holds_values(body)):
+        return None
+    side = table.row_names or numbered(len(body))
+    return replace(body, header=side), side, True
+
+
+def _holds_values(body: Table) -> bool:
+    """Mostly, so that a slip in one cell is reported as that."""
+    sample = [cell for cells in body.columns[:20] for cell in cells[:20]]
+    return sum(map(is_value, sample)) > 0.8 * len(sample)
+
+
+def _is_lopsided(table: Table) -> bool:
+    sample = [cell for cells in table.columns[1:] for cell in cells[:20]]
+    return (
+        len(table.columns) > 8
+        and sum(c in "01" for c in sample) > 0.9 * len(sample) > 0
+        and (len(table) < 2 * len(table.columns))
+    )

@@ -1,0 +1,251 @@
+"""Long, wide and transposed panels, each laid out as one list of (node, wave, value) entries."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from certify.errors import InputError
+from certify.panels import ids, waves
+from certify.panels.options import Options
+from certify.panels.values import is_value
+from certify.tables import Table
+from certify.tables.table import listing, numbered, quoted, simplified
+
+VALUE_NAMES = ("value", "state", "behaviour", "behavior", "outcome", "y")
+
+
+@dataclass(frozen=True)
+class Entries:
+    nodes: list[str]
+    waves: list[str]
+    values: list[str]
+    place: Callable[[int], str]
+    layout: str
+    notes: tuple[str, ...] = ()
+
+
+def lay_out(table: Table, network: Collection[str], options: Options) -> Entries:
+    """The panel's entries. The network's ids settle which cells name nodes."""
+    if table.named is False or (table.named is None and _starts_with_data(table, network, options)):
+        return _headerless(table.headerless(), network, options)
+    if table.row_names is not None:
+        table = _with_first_column(table, table.row_names)
+    wave = _column(table, options.wave_column, waves.NAMES)
+    layout = options.layout or _layout(table, wave, network, options)
+    if layout == "wide":
+        return _wide(table, network, options)
+    if layout == "transposed":
+        return _transposed(table, wave)
+    if wave is None:
+        raise _name_it(table, "holds the wave", "--wave-column")
+    return _long(table, wave, network, options)
+
+
+def _column(table: Table, given: str | None, names: Sequence[str]) -> int | None:
+    return table.require(given) if given else table.find(names)
+
+
+def _name_it(table: Table, role: str, option: str) -> InputError:
+    columns = listing(filter(None, table.header), 12)
+    return InputError(f"{table.name}: which column {role}? Name one of {columns} with {option}")
+
+
+def _with_first_column(table: Table, cells: list[str]) -> Table:
+    return replace(table, header=["", *table.header], columns=[cells, *table.columns])
+
+
+def _starts_with_data(table: Table, network: Collection[str], options: Options) -> bool:
+    corner, *rest = table.header
+    if not corner or table.find(ids.NAMES[:2]) is not None:
+        return False
+    if table.header == sorted(set(table.header)) and all(map(_is_year, table.header)):
+        return False
+    if len(rest) > 2 and set(table.header) == set(network):
+        return False
+    is_node = corner in network or corner in table.columns[0] or is_value(corner)
+    is_long = len(rest) == 2 and rest[0] in table.columns[1]
+    return is_node and (is_long or all(is_value(c) or c in options.missing for c in rest))
+
+
+def _is_year(label: str) -> bool:
+    return label.isdecimal() and 1800 <= int(label) <= 2200
+
+
+def _layout(table: Table, wave: int | None, network: Collection[str], options: Options) -> str:
+    if wave is not None and _repeats(table.columns[wave]):
+        node = _column(table, options.node_column, ids.NAMES)
+        one_row_each = node is not None and not _repeats(table.columns[node])
+        return "wide" if one_row_each and waves.series(table.header) else "long"
+    if options.node_column or table.find(ids.NAMES) is not None:
+        return "long" if wave is not None and not waves.series(table.header) else "wide"
+    across = len(set(table.header) & set(network))
+    if wave is not None:
+        return "transposed" if across > 1 else "long"
+    down = max(len(set(cells) & set(network)) for cells in table.columns[:3])
+    if across < down or across <= 1:
+        return "wide"
+    if across > down or across == len(table.header) - 1 < len(table):
+        return "transposed"
+    raise InputError(
+        f"{table.name}: both the rows and the columns could be the nodes; "
+        "give --layout wide for a row to each node, or --layout transposed for a column"
+    )
+
+
+def _repeats(cells: Sequence[str]) -> bool:
+    return len(set(cells)) < len(cells)
+
+
+def _node_column(
+    table: Table, candidates: Sequence[int], network: Collection[str], options: Options
+) -> int | None:
+    """The one named so, or else the one whose cells best match the network's ids."""
+    named = _column(table, options.node_column, ids.NAMES)
+    if named is not None or not candidates:
+        return named
+    wanted = set(map(ids.loosely, network))
+    scores = {
+        i: (
+            len(wanted.intersection(map(ids.loosely, set(table.columns[i])))),
+            bool(table.header[i]),
+        )
+        for i in candidates
+    }
+    # Row numbers match numbered nodes by accident, so a named column wins unless it is far worse.
+    best = max(scores, key=lambda i: scores[i][0] * (2 if scores[i][1] else 1))
+    rivals = [i for i in scores if scores[i] == scores[best] and scores[best][0]]
+    if any(table.columns[i] != table.columns[best] for i in rivals):
+        raise _name_it(table, "holds the node's id", "--node-column")
+    return best
+
+
+def _long(table: Table, wave: int, network: Collection[str], options: Options) -> Entries:
+    value = _column(table, options.value_column, VALUE_NAMES)
+    others = [i for i, label in enumerate(table.header) if label and i not in (wave, value)]
+    node = _node_column(table, others, network, options)
+    if node is None:
+        raise _name_it(table, "holds the node's id", "--node-column")
+    others = [i for i in others if i != node]
+    if value is None and len(others) != 1:
+        raise _name_it(table, "holds the behaviour", "--value-column")
+    used = (node, wave, others[0] if value is None else value)
+    if len(set(used)) < 3:
+        raise InputError(f"{table.name}: the node, wave and value must be three different columns")
+    nodes, labels, values = (table.columns[i] for i in used)
+    return Entries(nodes, labels, values, table.place, "long", _unused(table, used))
+
+
+def _wide(table: Table, network: Collection[str], options: Options) -> Entries:
+    chosen = _wave_columns(table, options)
+    others = [
+        i
+        for i, cells in enumerate(table.columns)
+        if i not in chosen and 2 * len(set(cells)) >= len(cells)
+    ]
+    node = _node_column(table, others, network, options)
+    if node is None:
+        return _by_row_number(table, chosen)
+    return _spread(table, table.columns[node], chosen, _unused(table, [node, *chosen]))
+
+
+def _wave_columns(table: Table, options: Options) -> list[int]:
+    if options.waves:
+        return [_wave_column(table, label) for label in options.waves]
+    groups = waves.series(table.header)
+    if options.value_column:
+        stem = simplified(options.value_column)
+        groups = {shared: group for shared, group in groups.items() if simplified(shared) == stem}
+        if not groups:
+            raise InputError(
+                f"{table.name}: no wave column, and no columns named {options.value_column!r} "
+                f"with a wave's number; the columns are {listing(table.header, 12)}"
+            )
+    if not groups:
+        raise InputError(
+            f"{table.name}: found no waves among the columns {listing(filter(None, table.header))}; "
+            "name the column of waves with --wave-column, or list the waves' columns with --waves"
+        )
+    if len(groups) > 1:
+        stems = listing(simplified(shared) or shared for shared in groups)
+        raise InputError(
+            f"{table.name}: there are several series of columns, {stems}; "
+            "choose one with --value-column, or list its columns with --waves"
+        )
+    (chosen,) = groups.values()
+    strays = sorted(set(range(chosen[0], chosen[-1])).difference(chosen))
+    if strays and not options.value_column:
+        raise InputError(
+            f"{table.name}: column {quoted(table.header[strays[0]])} stands among the waves but is "
+            "not named like them; rename it, or list the waves' columns with --waves"
+        )
+    return chosen
+
+
+def _wave_column(table: Table, label: str) -> int:
+    found = table.find([label])
+    if found is None:
+        raise InputError(
+            f"{table.name}: no wave {quoted(label)}; the columns are {listing(table.header, 12)}"
+        )
+    return found
+
+
+def _spread(
+    table: Table, nodes: list[str], chosen: Sequence[int], notes: tuple[str, ...] = ()
+) -> Entries:
+    def place(entry: int) -> str:
+        column, row = divmod(entry, len(table))
+        return f"{table.place(row)}, column {quoted(table.header[chosen[column]])}"
+
+    labels = list(chain.from_iterable([table.header[i]] * len(table) for i in chosen))
+    values = list(chain.from_iterable(table.columns[i] for i in chosen))
+    return Entries(nodes * len(chosen), labels, values, place, "wide", notes)
+
+
+def _by_row_number(table: Table, chosen: Sequence[int]) -> Entries:
+    nodes = table.row_names or numbered(len(table))
+    note = f"The panel has no ids, so its rows are the nodes {nodes[0]} to {nodes[-1]}."
+    return _spread(table, nodes, chosen, (note, *_unused(table, chosen)))
+
+
+def _transposed(table: Table, wave: int | None) -> Entries:
+    if wave is None and not table.header[0]:
+        wave = 0
+    labels = numbered(len(table)) if wave is None else table.columns[wave]
+    chosen = [i for i, label in enumerate(table.header) if label and i != wave]
+    across = _spread(table, labels, chosen)
+    note = "The panel has a column to each node and a row to each wave."
+    return Entries(across.waves, across.nodes, across.values, across.place, "transposed", (note,))
+
+
+def _headerless(table: Table, network: Collection[str], options: Options) -> Entries:
+    """Node, wave and value; or an id and its values; or, as RSiena has it, values alone."""
+    if options.layout == "transposed":
+        return _transposed(table, _column(table, options.wave_column, ()))
+    first, width = table.columns[0], len(table.columns)
+    given = (options.node_column, options.wave_column, options.value_column)
+    if options.layout == "long" or options.wave_column or _looks_long(table, network, options):
+        node, wave, value = (table.require(name or str(i)) for i, name in enumerate(given, 1))
+        return Entries(*(table.columns[i] for i in (node, wave, value)), table.place, "long")
+    has_ids = not all(map(is_value, first)) or (
+        not _repeats(first) and 2 * len(set(first) & set(network)) > len(network)
+    )
+    if not (has_ids or options.node_column):
+        return _by_row_number(table, range(width))
+    node = table.require(options.node_column or "1")
+    rest = [cells for i, cells in enumerate(table.columns) if i != node]
+    table_of_waves = replace(table, header=numbered(width - 1), columns=rest)
+    return _spread(table_of_waves, table.columns[node], range(width - 1))
+
+
+def _looks_long(table: Table, network: Collection[str], options: Options) -> bool:
+    if options.layout or len(table.columns) != 3:
+        return False
+    nodes, labels, _ = table.columns
+    mostly_distinct = 2 * len(set(zip(nodes, labels, strict=True))) > len(table)
+    return mostly_distinct and 1.5 * len(set(nodes)) <= len(table) > len(network)
+
+
+def _unused(table: Table, used: Collection[int]) -> tuple[str, ...]:
+    labels = [label for i, label in enumerate(table.header) if label and i not in used]
+    return (f"Columns of the panel not used: {listing(labels)}.",) if labels else ()

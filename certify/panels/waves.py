@@ -1,0 +1,140 @@
+"""Putting waves in order of time, from labels such as 3, 2019-06-01, `wave 10` or `Q1 2020`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from itertools import pairwise
+
+from certify.errors import InputError
+from certify.tables.numbers import is_plain_number
+from certify.tables.table import listing, quoted
+
+Time = tuple[float, ...]
+
+NAMES = ("wave", "time", "period", "year", "date", "t", "week", "month", "quarter", "day")
+NAMES += ("round", "sweep", "visit", "timepoint", "occasion")
+_MONTH = (
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+_DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d")
+_NAMED_DAYS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %Y", "%Y %b", "%b %y")
+_DATE_FORMATS = [
+    day + clock for day in _DAYS + _NAMED_DAYS for clock in ("", " %H %M", " %H %M %S")
+]
+
+
+def pattern(label: str) -> str:
+    """What the labels of one series share: `smoke#` for `Smoke_1` and `smoke 2`."""
+    if is_plain_number(label):
+        return "#"
+    return re.sub(r"[\s_]", "", re.sub(rf"\d+|{_MONTH}", "#", label.casefold()))
+
+
+def series(header: Sequence[str]) -> dict[str, list[int]]:
+    """The positions of columns that are numbered alike, by their pattern."""
+    groups = defaultdict(list)
+    for position, label in enumerate(header):
+        if re.search(rf"\d|{_MONTH}", label.casefold()):
+            groups[pattern(label)].append(position)
+    return {shared: group for shared, group in groups.items() if len(group) > 1}
+
+
+def times(labels: Collection[str], name: str) -> dict[str, Time]:
+    """For each label, a key that sorts by time. Two spellings of one wave share their key."""
+    found = _numbers(labels) or _dates(labels, name) or _months(labels) or _counters(labels)
+    if found:
+        return found
+    if len(labels) == 1:
+        return dict.fromkeys(labels, ())
+    raise InputError(
+        f"{name}: cannot tell the order of the waves {listing(sorted(labels))}; "
+        "list them in order with --waves"
+    )
+
+
+def odd_one_out(labels: Collection[str]) -> str | None:
+    """A label unlike all the rest, which are alike: more likely a slip than a wave."""
+    groups = defaultdict(list)
+    for label in labels:
+        groups[pattern(label)].append(label)
+    sizes = sorted(groups.values(), key=len)
+    return sizes[0][0] if len(sizes) == 2 and len(sizes[0]) == 1 < len(sizes[1]) else None
+
+
+def tidy(label: str) -> str:
+    """A whole number as such, however it was written."""
+    is_whole = is_plain_number(label) and float(label).is_integer() and abs(float(label)) < 1e15
+    return str(int(float(label))) if is_whole else label
+
+
+def uneven(ordered: Sequence[Time]) -> bool:
+    """Whether plainly numbered waves skip, as 1, 2, 4 do."""
+    if any(len(time) != 1 for time in ordered):
+        return False
+    return len({round(b[0] - a[0], 6) for a, b in pairwise(ordered)}) > 1
+
+
+def _numbers(labels: Collection[str]) -> dict[str, Time] | None:
+    if not all(map(is_plain_number, labels)):
+        return None
+    decimals = {label.partition(".")[2] for label in labels}
+    if "10" in decimals and any(len(digits) == 1 for digits in decimals):
+        return None  # 2020.9 and 2020.10 are months
+    return {label: (float(label),) for label in labels}
+
+
+def _dates(labels: Collection[str], name: str) -> dict[str, Time] | None:
+    words = {
+        label: " ".join(word[:3] if word.isalpha() else word for word in _words(label))
+        for label in labels
+    }
+    readings: list[dict[str, Time]] = []
+    for form in _DATE_FORMATS:
+        try:
+            readings.append(
+                {
+                    label: datetime.strptime(text, form).timetuple()[:6]
+                    for label, text in words.items()
+                }
+            )
+        except ValueError:
+            continue
+    orders = [sorted(labels, key=reading.__getitem__) for reading in readings]
+    for order in orders[1:]:
+        for one, other in zip(orders[0], order, strict=True):
+            if readings[0][one] != readings[0][other]:
+                raise InputError(
+                    f"{name}: whether {quoted(one)} comes before {quoted(other)} depends on which "
+                    "number is the day; write dates as 2020-01-31, or list them with --waves"
+                )
+    return readings[0] if readings else None
+
+
+def _words(label: str) -> list[str]:
+    return re.findall(r"\d+|[^\W\d_]+", label)
+
+
+def _months(labels: Collection[str]) -> dict[str, Time] | None:
+    """Months with no year have an order only as one unbroken run, short of a whole year."""
+    if not all(re.fullmatch(_MONTH, label.casefold()) for label in labels):
+        return None
+    months = {label: datetime.strptime(label[:3], "%b").month % 12 for label in labels}
+    starts = [month for month in set(months.values()) if (month - 1) % 12 not in months.values()]
+    if len(starts) != 1:
+        return None
+    return {label: ((month - starts[0]) % 12,) for label, month in months.items()}
+
+
+def _counters(labels: Collection[str]) -> dict[str, Time] | None:
+    """Labels that differ only in their numbers. Of two that vary, one must be a year."""
+    if len({re.sub(r"[\s_]", "", re.sub(r"\d+", "#", s.casefold())) for s in labels}) > 1:
+        return None
+    numbers = [[float(digits) for digits in re.findall(r"\d+", label)] for label in labels]
+    varying = [column for column in zip(*numbers, strict=True) if len(set(column)) > 1]
+    if len(varying) == 2 and min(varying[1]) >= 1000 > max(varying[0]):
+        varying.reverse()
+    if not varying or (len(varying) > 1 and min(varying[0]) < 1000):
+        return None
+    return dict(zip(labels, zip(*varying, strict=True), strict=True))
