@@ -11,9 +11,13 @@ from flint import fmpq
 
 from certify.building import Product
 from certify.exact import to_fmpq
+from certify.kernel.check import value_at
 from certify.kernel.claims import Point, Polynomial, Ring, Statement
 from certify.kernel.limits import expand
 from certify.kernel.proofs import term_ring
+
+MAX_OUTCOMES = 2_048
+"""In a model that is given outcome by outcome."""
 
 Observable = Mapping[str, Fraction]
 """A number for each outcome. Absent outcomes have the value zero."""
@@ -44,6 +48,16 @@ class Model:
     outcomes: Mapping[str, Product]
     family: Family | None = None
 
+    @classmethod
+    def of(
+        cls, ring: Ring, constraints: tuple[Statement, ...], outcomes: Mapping[str, Polynomial]
+    ) -> "Model":
+        """The model in which each distinct polynomial is one factor."""
+        factors = {str(polynomial): polynomial for polynomial in outcomes.values()}
+        positions = {text: position for position, text in enumerate(factors)}
+        products = {outcome: (positions[str(p)],) for outcome, p in outcomes.items()}
+        return cls(ring, constraints, tuple(factors.values()), products)
+
     def __repr__(self) -> str:
         return f"Model({self.description})"
 
@@ -63,19 +77,29 @@ class Model:
             classes[product].append(outcome)
         return dict(classes)
 
+    def polynomial(self, outcome: str) -> Polynomial:
+        factors = (self.factors[index] for index in self.outcomes[outcome])
+        return prod(factors, start=self.ring.constant(1))
+
+    def totals(self, observable: Observable) -> list[fmpq]:
+        """The observable's sum over each class."""
+        return [
+            to_fmpq(sum(observable.get(o, 0) for o in alike)) for alike in self.classes.values()
+        ]
+
     def mean(self, observable: Observable) -> Polynomial:
         """The observable's mean as a polynomial in the parameters: c·f in the paper."""
         positions = range(len(self.factors))
         terms = {
-            tuple(map(product.count, positions)): sum(to_fmpq(observable.get(o, 0)) for o in alike)
-            for product, alike in self.classes.items()
+            tuple(map(product.count, positions)): total
+            for product, total in zip(self.classes, self.totals(observable), strict=True)
         }
         outer = term_ring(len(self.factors)).from_dict(terms)
         return expand(outer, self.factors, self.ring, "observable")
 
     def probabilities(self, point: Point) -> dict[Product, fmpq]:
         """The probability of one outcome of each class, where it is not zero."""
-        values = [factor(*point) for factor in self.factors]
+        values = [value_at(factor, point) for factor in self.factors]
         vanishing = {index for index, value in enumerate(values) if not value}
         return {
             product: prod((values[index] for index in product), start=fmpq(1))

@@ -1,0 +1,54 @@
+"""What a checked result claims, in words."""
+
+from fractions import Fraction
+
+from certify.models.model import Model, Observable, mean_in
+from certify.models.observables import BUILT_IN
+from certify.models.stored import ModelCertificate
+from certify.syntax.text import domain_text, number_text, polynomial_text
+
+MOST_LISTED = 16
+MOST_MONOMIALS = 100
+
+
+def statement(result: ModelCertificate) -> str:
+    side = "at most" if result.relation == "<=" else "at least"
+    bound = number_text(result.bound, result.relation)
+    claim = f"in every mixture from {_model_text(result.model)}, "
+    claim += f"the mean of {_observable_text(result.observable)} is {side} {bound}"
+    if not (separation := result.separation):
+        return claim
+    total = number_text(Fraction(sum(separation.counts.values())))
+    mean = number_text(mean_in(result.observable, separation.counts))
+    low, high = number_text(separation.gamma, ">="), number_text(separation.gamma_upper, "<=")
+    return (
+        f"{claim}; in the stored counts, which total {total}, it is {mean}; "
+        f"their L1 distance from the class lies between {low} and {high}"
+    )
+
+
+def built_in_name(observable: Observable) -> str | None:
+    nonzero = {outcome: value for outcome, value in observable.items() if value}
+    for name, make in BUILT_IN.items():
+        if nonzero == {outcome: value for outcome, value in make().items() if value}:
+            return name
+    return None
+
+
+def _observable_text(observable: Observable) -> str:
+    if name := built_in_name(observable):
+        return f"the observable {name}"
+    values = [f"{number_text(value)} at {o!r}" for o, value in observable.items() if value]
+    if len(values) > MOST_LISTED:
+        return "the stored observable"
+    return f"the observable ({', '.join([*values, '0 elsewhere' if values else '0 everywhere'])})"
+
+
+def _model_text(model: Model) -> str:
+    if model.family:
+        return model.description
+    domain = domain_text(model.constraints)
+    if len(model.outcomes) > MOST_LISTED or sum(map(len, model.factors)) > MOST_MONOMIALS:
+        return f"the stored model ({len(model.outcomes)} outcomes, {domain})"
+    listed = (f"P({o!r}) = {polynomial_text(model.polynomial(o))}" for o in model.outcomes)
+    return f"the stored model ({', '.join(listed)} {domain})"

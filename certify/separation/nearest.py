@@ -1,0 +1,182 @@
+"""The mixture of known points that is nearest to the data in L1, and the dual observable.
+
+Outcomes of one class are equally likely in every mixture, so they share a row of the LP. The
+distance is a convex function of their probability, with a kink at each observed frequency.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+
+import numpy as np
+from flint import fmpq
+
+from certify.kernel.claims import Point
+from certify.models.model import Model
+from certify.models.stored import Mixture
+from certify.progress import Report
+from certify.search.budget import Budget
+from certify.search.lp import Columns, Floats, Integers, LinearProgram
+
+
+NEGLIGIBLE = 1e-6
+"""A gap between two distances that counts as none."""
+
+WEIGHT_UNITS = 2**12 * 3**4 * 5**6 * 7
+"""The common denominator of a mixture's weights. Simple fractions of it are whole."""
+
+
+@dataclass(frozen=True)
+class Points:
+    """Feasible points: a row for each, with the probability of one outcome of each of `classes`."""
+
+    classes: Integers
+    probabilities: Floats
+    exact: Callable[[int], Point]
+
+    def means(self, totals: Floats) -> Floats:
+        return self.probabilities @ totals[self.classes]
+
+
+Explore = Callable[[Floats, float], list[Points]]
+"""Points where the mean is high, given an observable's totals and the precision that matters."""
+
+
+class Distance:
+    """An observable is held as its `totals` on the classes, shared out to suit the data."""
+
+    def __init__(self, model: Model, frequencies: Mapping[str, Fraction]) -> None:
+        self._classes = list(model.classes.values())
+        self._frequencies = frequencies
+        self.sizes = np.array([len(alike) for alike in self._classes])
+        self._ranked = np.array(
+            [f for alike in self._classes for f in sorted(map(self._float, alike), reverse=True)]
+        )
+        self._class = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self._rank = np.concatenate([np.arange(size) for size in self.sizes])
+
+    def _float(self, outcome: str) -> float:
+        return float(self._frequencies.get(outcome, 0))
+
+    def data_mean(self, totals: Floats) -> float:
+        raised = (totals + self.sizes)[self._class] - 2 * self._rank
+        return float((np.clip(raised, 0, 2) - 1) @ self._ranked)
+
+    def observable(self, totals: Iterable[Fraction]) -> dict[str, Fraction]:
+        """The values in [-1, 1] with these totals and the highest mean in the data."""
+        values = {}
+        for alike, total in zip(self._classes, totals, strict=True):
+            spare = total + len(alike)
+            ties = Counter(self._frequencies.get(outcome, Fraction(0)) for outcome in alike)
+            by_frequency = {}
+            for frequency, count in sorted(ties.items(), reverse=True):
+                by_frequency[frequency] = min(max(spare / count, Fraction(0)), Fraction(2)) - 1
+                spare -= 2 * count
+            values |= {o: by_frequency[self._frequencies.get(o, Fraction(0))] for o in alike}
+        return values
+
+    def program(self) -> LinearProgram:
+        """Minimises the distance, less 1, over columns yet to be added.
+
+        Each class has a row, for a column's probability of one outcome times the class's size.
+        The last row sums the weights, and `totals` reads the observable from the duals.
+        """
+        target = np.append(np.zeros(len(self.sizes)), 1)
+        program = LinearProgram(target, target)
+        size, rank = self.sizes[self._class], self._rank
+        below = np.where(rank + 1 < size, np.roll(self._ranked, -1), 0)
+        lengths = size * (self._ranked - below)
+        kept = lengths > 0
+        rows = np.concatenate([self._class[kept], np.arange(len(self.sizes))])
+        slopes = np.concatenate([(1 - 2 * (rank + 1) / size)[kept], np.ones(len(self.sizes))])
+        lengths = np.concatenate([lengths[kept], np.full(len(self.sizes), inf)])
+        segments = Columns(np.arange(len(rows) + 1), rows, -np.ones(len(rows)))
+        program.add_columns(segments, cost=slopes, upper=lengths)
+        return program
+
+    def totals(self, duals: Floats) -> Floats:
+        return np.asarray(np.clip(duals[: len(self.sizes)], -1, 1) * self.sizes)
+
+    def columns(self, classes: Integers, probabilities: Floats) -> Columns:
+        """One column for each row of probabilities."""
+        entries = np.column_stack(
+            [probabilities * self.sizes[classes], np.ones(len(probabilities))]
+        )
+        dense = Columns.of_dense(entries.T)
+        return Columns(dense.starts, np.append(classes, len(self.sizes))[dense.rows], dense.values)
+
+
+class Hull:
+    """Column generation. `upper` is the distance to the nearest mixture found so far.
+
+    `totals` is the best observable found, and `lower` its margin over the highest peak known.
+    Nothing here is proved: a peak may have been missed.
+    """
+
+    def __init__(self, distance: Distance, explore: Explore) -> None:
+        self.distance, self._explore = distance, explore
+        self._program = distance.program()
+        self._known: list[Points] = []
+        self._columns: list[tuple[Points, int]] = []
+        self._weights = np.ones(1)
+        self.totals = np.zeros(len(distance.sizes))
+        self.upper = 2.0
+        self._dual, self._level = self.totals, -inf
+        self.add(explore(self.totals, 1))
+
+    @property
+    def lower(self) -> float:
+        return self._margin(self.totals)
+
+    def _margin(self, totals: Floats) -> float:
+        return self.distance.data_mean(totals) - self.highest(totals)[0]
+
+    def highest(self, totals: Floats) -> tuple[float, Callable[[], Point]]:
+        """The highest mean at a known point, and that point."""
+        best = max(self._known, key=lambda points: points.means(totals).max())
+        means = best.means(totals)
+        return float(means.max()), lambda: best.exact(int(means.argmax()))
+
+    def add(self, found: list[Points]) -> bool:
+        """Takes in the points, and says whether any of them could bring the mixture nearer."""
+        count = len(self._columns)
+        self._known += found
+        for points in found:
+            useful = np.flatnonzero(points.means(self._dual) > self._level + NEGLIGIBLE / 100)
+            if len(useful):
+                columns = self.distance.columns(points.classes, points.probabilities[useful])
+                self._program.add_columns(columns)
+                self._columns += [(points, index) for index in useful]
+        return len(self._columns) > count
+
+    def approach(self, tolerance: float, budget: Budget, report: Report) -> None:
+        """Goes on until `lower` is within a relative tolerance of `upper`."""
+        while self._solve(budget):
+            gap = max(tolerance * self.upper, NEGLIGIBLE / 4)
+            if self.upper <= gap:
+                return
+            report(f"the distance is at most {self.upper:.6g}")
+            improvable = self.add(self._explore(self._dual, gap / 2))
+            self.totals = max(self._dual, self.totals, key=self._margin)
+            if not improvable or self.upper - self.lower <= gap or not budget.remaining():
+                return
+
+    def _solve(self, budget: Budget) -> bool:
+        is_first = self._level == -inf
+        solution = self._program.solve(inf if is_first else budget.remaining())
+        if solution.status != "optimal":
+            return False
+        self.upper, self._weights = solution.objective + 1, solution.values[-len(self._columns) :]
+        self._dual, self._level = self.distance.totals(solution.duals), -solution.duals[-1]
+        return True
+
+    def mixture(self) -> Mixture:
+        units = np.round(np.maximum(self._weights, 0) * WEIGHT_UNITS).astype(np.int64)
+        units[units.argmax()] += WEIGHT_UNITS - units.sum()
+        return tuple(
+            (fmpq(int(share), WEIGHT_UNITS), points.exact(index))
+            for share, (points, index) in zip(units, self._columns, strict=False)
+            if share
+        )

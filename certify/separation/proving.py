@@ -1,0 +1,80 @@
+"""Turns trees of cells into a proof: a lemma for each block, and an identity for each cell."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+
+from flint import fmpq
+
+from certify.building import identity_of, with_lemmas
+from certify.kernel.claims import Polynomial
+from certify.kernel.proofs import Identity, Lemma, Lemmas, Proof, Split, term_ring
+from certify.separation.cells import Cells, Forest, Node
+from certify.separation.layout import Layout, coefficients
+from certify.separation.simplices import Cover, Halves, Simplex
+
+
+def proof_of(goal: Polynomial, layout: Layout, forest: Forest) -> Proof:
+    elimination = layout.domain.elimination
+    reduced = elimination.reduce(goal)
+    proof = _from_blocks(reduced, layout, forest)
+    if reduced != goal:
+        restored = elimination.identity([reduced], {(0,): fmpq(1)}, goal - reduced)
+        proof = Lemmas((Lemma(reduced, proof),), restored)
+    return with_lemmas(layout.domain.lemmas, proof)
+
+
+def _from_blocks(goal: Polynomial, layout: Layout, forest: Forest) -> Proof:
+    """The goal is linear in each selector, so it is a blend of its values in the blocks."""
+    lemmas = []
+    for cells in forest.blocks:
+        own = goal.subs(cells.block.fixed)
+        lemmas.append(Lemma(own, _BlockProver(own, cells).proof()))
+    if not layout.selectors:
+        return lemmas[0].proof
+    facts = [fact for selector in layout.selectors for fact in selector.facts]
+    heights = [height for selector in layout.selectors for height in selector.heights]
+    choices = product(*((k, k + 1) for k in range(0, len(facts), 2)))
+    weights = {
+        (*ends, len(facts) + index): 1 / prod((heights[end] for end in ends), start=fmpq(1))
+        for index, ends in enumerate(choices)
+    }
+    blend = identity_of([*facts, *(lemma.nonnegative for lemma in lemmas)], weights)
+    return Lemmas(tuple(lemmas), blend)
+
+
+class _BlockProver:
+    def __init__(self, goal: Polynomial, cells: Cells) -> None:
+        self._side, self._roots = cells.block.whole, cells.roots
+        self._tensor = coefficients([goal], self._side.monomials(goal.context().nvars()))
+
+    def proof(self) -> Proof:
+        return self._pieces([part.cover for part in self._side.parts], iter(self._roots))
+
+    def _pieces(self, covers: Sequence[Cover], roots: Iterator[Node]) -> Proof:
+        for axis, cover in enumerate(covers):
+            if isinstance(cover, Halves):
+                first, second = (self._pieces(half, roots) for half in _halved(covers, axis, cover))
+                return Split(cover.form, first, second)
+        return self._cell(covers, next(roots))
+
+    def _cell(self, covers: Sequence[Cover], node: Node) -> Proof:
+        simplices = [cover for cover in covers if isinstance(cover, Simplex)]
+        if not node.halves:
+            return self._identity(simplices)
+        halves = simplices[node.axis].halves(node.edge)
+        first, second = map(self._cell, _halved(covers, node.axis, halves), node.halves)
+        return Split(halves.form, first, second)
+
+    def _identity(self, simplices: Sequence[Simplex]) -> Identity:
+        [entries], denominator = self._side.in_facts(self._tensor, simplices)
+        facts = tuple(fact for simplex in simplices for fact in simplex.facts)
+        terms = term_ring(len(facts)).from_dict(
+            dict(zip(self._side.products, entries, strict=True))
+        )
+        return Identity(facts, terms / denominator)
+
+
+def _halved(covers: Sequence[Cover], axis: int, halves: Halves) -> list[list[Cover]]:
+    sides = halves.nonnegative, halves.nonpositive
+    return [[*covers[:axis], half, *covers[axis + 1 :]] for half in sides]
