@@ -1,0 +1,69 @@
+"""Writes a simulated network and panel, ready for `analyze` or `estimate`."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from certify.errors import InputError
+from certify.estimators.arguments import one_of, whole_number
+from certify.files import PathLike, write_files
+from certify.results import Result
+from certify.synthetic import diffusion, hidden_trait, influence, shalizi_thomas
+from certify.tables import to_csv_text
+
+_delayed = partial(influence.scenario, 1)
+
+SCENARIOS: Mapping[str, Callable[..., dict[str, pd.DataFrame]]] = {
+    "delayed": _delayed,
+    "instant": partial(influence.scenario, 0),
+    "homophily": partial(_delayed, influence=0.0, homophily=0.9, persistence=0.3),
+    "shock": partial(_delayed, influence=0.0, shock=0.3),
+    "asymmetry": shalizi_thomas.asymmetry,
+    "copying": shalizi_thomas.copying,
+    "diffusion": diffusion.scenario,
+    "hidden-trait": hidden_trait.scenario,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation(Result):
+    files: list[str]
+    scenario: str
+    seed: int
+    options: dict[str, Any]
+    """Every option of the scenario, defaults included."""
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+
+
+def simulate(
+    scenario: str, seed: int = 0, output: PathLike | None = None, **options: Any
+) -> Simulation:
+    """Draw one of `SCENARIOS`, and write its tables into the folder `output` if one is given."""
+    one_of("scenario", scenario, SCENARIOS)
+    whole_number("seed", seed, 0, 2**128)
+    if not isinstance(output, str | os.PathLike | None):
+        raise InputError(f"output: expected the name of a folder, not {type(output).__name__}")
+    parameters = signature(SCENARIOS[scenario]).parameters.values()
+    defaults = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+    for name in sorted(options.keys() - defaults.keys()):
+        raise InputError(f"{name}: the options of {scenario} are {', '.join(defaults)}")
+    tables = SCENARIOS[scenario](np.random.default_rng(seed), **options)
+    files = [] if output is None else _write(tables, Path(output))
+    return Simulation(files, scenario, int(seed), defaults | options, tables)
+
+
+def _write(tables: Mapping[str, pd.DataFrame], folder: Path) -> list[str]:
+    contents = {folder / f"{stem}.csv": to_csv_text(table) for stem, table in tables.items()}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    write_files(contents)
+    return [str(path) for path in contents]

@@ -1,0 +1,1 @@
+"""From a network and a behaviour over time to p-values, checks, bounds and a verdict."""

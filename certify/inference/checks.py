@@ -1,0 +1,69 @@
+"""The checks for other causes. A failed one can only withhold the verdict `contagion`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from certify.inference.drift import Drift
+from certify.inference.dyads import Dyads
+from certify.inference.exact import ExactTest, rank_p_value
+from certify.inference.settings import Settings
+from certify.inference.unbounded import durations_p_value, equalities_p_value
+
+# Following a wave later leaves a shortage of same-wave agreement that can be nearly as large.
+_ECHO = 1.5
+
+
+@dataclass(frozen=True)
+class Check:
+    passed: bool | None
+    """None when the check does not apply."""
+    p_value: float | None
+    finding: str
+
+
+def drift_check(drift: Drift, settings: Settings) -> Check:
+    if drift.p_value <= settings.check_level:
+        finding = "Something moves everybody at once: the waves differ by more than chance."
+        return Check(False, drift.p_value, finding)
+    if drift.unadjusted <= settings.check_level:
+        finding = "The waves differ, but by no more than influence along the ties accounts for."
+        return Check(True, drift.p_value, finding)
+    return Check(True, drift.p_value, "No drift common to all was found.")
+
+
+def unbounded_check(
+    dyads: Dyads, drift: Drift, settings: Settings, rng: np.random.Generator
+) -> Check:
+    table = dyads.windows()
+    if not table:
+        return Check(None, None, "No tied pair was observed in four consecutive waves.")
+    if drift.unadjusted <= settings.check_level < drift.p_value and not dyads.closed.all():
+        finding = "Influence from third parties changes over time, which a model of pairs omits."
+        return Check(None, None, finding)
+    p_values = {
+        "brief changes come earlier or later than it allows": equalities_p_value(
+            table, settings.shuffles, rng
+        ),
+        "states grow likelier to end the longer they last": durations_p_value(table),
+    }
+    symptom = min(p_values, key=p_values.__getitem__)
+    p_value = min(1.0, len(p_values) * p_values[symptom])
+    if p_value <= settings.check_level:
+        return Check(False, p_value, f"Not even unbounded contagion fits the pairs: {symptom}.")
+    return Check(True, p_value, "Hidden traits with unbounded contagion are not ruled out.")
+
+
+def timing_check(test: ExactTest, settings: Settings) -> Check:
+    if test.p_value > settings.alpha:
+        return Check(None, None, "There is no association whose timing could be examined.")
+    p_value = rank_p_value(np.abs(test.z_scores_of("same_wave")))
+    together = max(test.z["same_wave"], -test.z["same_wave"] / _ECHO)
+    if together >= max(abs(test.z["lagged"]), abs(test.z["reversed"])):
+        finding = (
+            "Tied people are linked within a wave more than from one wave to the next. That is "
+            "influence faster than the waves, or circumstances that they share; these data cannot "
+            "say which."
+        )
+        return Check(False, p_value, finding)
+    return Check(True, p_value, "The association is strongest at a lag of one wave.")

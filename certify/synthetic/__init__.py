@@ -1,0 +1,1 @@
+"""Simulated networks and behaviour, with a known truth."""
