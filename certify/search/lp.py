@@ -11,6 +11,8 @@ import highspy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from certify.search.budget import Budget
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Status = Literal["optimal", "infeasible", "unbounded", "stopped"]
@@ -99,3 +101,11 @@ class LinearProgram:
             np.array(found.col_value),
             np.array(found.row_dual),
         )
+
+    def solve_within(self, budget: Budget) -> Solution:
+        """As `solve`, in slices of time so that Ctrl-C is noticed; each resumes the last."""
+        while True:
+            solution = self.solve(min(budget.remaining(), 0.5))
+            is_cut_short = self.highs.getModelStatus() == highspy.HighsModelStatus.kTimeLimit
+            if not is_cut_short or not budget.remaining():
+                return solution

@@ -1,0 +1,88 @@
+"""`certify.prove`: a certificate for an inequality, or an exact counterexample."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal
+
+from flint import fmpq
+
+from certify.certificate import Certificate
+from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching
+from certify.exact import to_fraction
+from certify.kernel.check import check_feasible, value_at
+from certify.kernel.claims import Claim, Statement
+from certify.results import Result
+from certify.search.minimize import Outcome, minimize
+from certify.syntax.reader import Reader, Written
+from certify.syntax.text import domain_text, number_text, polynomial_text
+
+
+@dataclass(frozen=True, repr=False)
+class Decision(Result):
+    """When refuted, `left` and `right` are the two sides' values at `point`."""
+
+    status: Literal["proved", "refuted", "undecided"]
+    claim: str
+    point: dict[str, Fraction] | None = None
+    left: Fraction | None = None
+    right: Fraction | None = None
+    reason: str | None = None
+    terms: int = 0
+    cells: int = 0
+    certificate: Certificate | None = field(default=None, repr=False)
+
+
+def prove(
+    claim: Written,
+    constraints: Written | Iterable[Written] = (),
+    *,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+) -> Decision:
+    """Prove an inequality between polynomials on linear constraints, or refute it.
+
+    >>> prove("x*y <= 1/4", ["x >= 0", "y >= 0", "x + y <= 1"]).status
+    'proved'
+    """
+    reader = Reader([claim], constraints, label="claim")
+    (inequality, strict), statements = reader.inequality(0), reader.constraints(linear=True)
+    sides = polynomial_text(inequality.left), polynomial_text(inequality.right)
+    relation = inequality.relation[0] if strict else inequality.relation
+    text = f"{sides[0]} {relation} {sides[1]} {domain_text(statements)}"
+    with searching(time_limit, 1 if inequality.relation == ">=" else -1) as budget:
+        found = minimize(
+            inequality.slack, statements, target=fmpq(0), strict=strict, time_limit=budget
+        )
+
+    def holds(slack: fmpq) -> bool:
+        return bool(slack > 0 if strict else slack >= 0)
+
+    margin = fmpq(strict) if found.empty else found.lower
+    if found.proof is not None and margin is not None and holds(margin):
+        proved = Claim(statements, _with_margin(inequality, margin))
+        certificate = Certificate(proved, found.proof, found.point)
+        reason = "no point satisfies the constraints, so any claim holds" if found.empty else None
+        size = {"terms": certificate.terms, "cells": certificate.cells}
+        return Decision("proved", text, reason=reason, certificate=certificate, **size)
+    assert found.point is not None
+    check_feasible(statements, found.point, "counterexample")
+    if holds(value_at(inequality.slack, found.point)):
+        return Decision("undecided", text, reason=_why_undecided(found))
+    left, right = (
+        to_fraction(value_at(p, found.point)) for p in (inequality.left, inequality.right)
+    )
+    return Decision("refuted", text, named_point(found.point, reader.ring), left, right)
+
+
+def _with_margin(inequality: Statement, margin: fmpq) -> Statement:
+    """Certificates have no strict claims; one that holds by a positive margin implies it."""
+    return replace(
+        inequality, right=inequality.right + (margin if inequality.relation == ">=" else -margin)
+    )
+
+
+def _why_undecided(found: Outcome) -> str:
+    if found.lower is None:
+        return f"{found.free}, and neither a proof nor a counterexample was found; add a constraint"
+    worst = number_text(to_fraction(-found.lower), "<=")
+    return f"no counterexample was found within the limits, and the claim seems to fail by at most {worst}, if at all"

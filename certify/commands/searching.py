@@ -1,0 +1,57 @@
+"""What `bound` and `prove` share: limits, progress and points."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Context
+from fractions import Fraction
+from math import inf
+from numbers import Real
+from time import monotonic
+
+from flint import fmpq
+
+from certify.errors import InputError
+from certify.exact import to_fraction
+from certify.kernel.claims import Point, Ring
+from certify.progress import status_line
+from certify.search.budget import Budget
+from certify.syntax.reader import Reader
+
+DEFAULT_TIME_LIMIT = 60.0
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+def tolerance_of(tol: float | str | Fraction) -> fmpq:
+    """The decimal as typed, exactly: 1e-4 is 1/10000."""
+    if isinstance(tol, float) and 0 <= tol < inf:
+        return fmpq(*Fraction(str(tol)).as_integer_ratio())
+    number = Reader([tol], label="tol").polynomial(0) if not isinstance(tol, float) else None
+    if number is None or not number.is_constant() or min(number.coeffs(), default=0) < 0:
+        raise InputError(f"tol: expected a number that is not negative, not {tol!r}")
+    return sum(number.coeffs(), fmpq(0))
+
+
+@contextmanager
+def searching(time_limit: float | None, sign: int) -> Iterator[Budget]:
+    """A budget that shows progress, and that Ctrl-C ends. `sign` is -1 when maximising."""
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        raise InputError(f"time limit: expected a number of seconds, not {time_limit!r}")
+    with status_line() as show:
+        due = monotonic()
+
+        def report(lower: fmpq, value: fmpq) -> None:
+            nonlocal due
+            if monotonic() >= due:
+                due = monotonic() + _SECONDS_BETWEEN_REPORTS
+                ends = sorted(
+                    Context(prec=9).divide(sign * int(x.p), int(x.q)) for x in (lower, value)
+                )
+                show(f"the optimum seems to lie in [{ends[0]:g}, {ends[1]:g}]; Ctrl-C stops here")
+
+        budget = Budget(inf if time_limit is None else float(time_limit), report)
+        with budget.stopping_at_interrupt():
+            yield budget
+
+
+def named_point(point: Point, ring: Ring) -> dict[str, Fraction]:
+    return dict(zip(ring.names(), map(to_fraction, point), strict=True))

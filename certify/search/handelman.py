@@ -1,0 +1,108 @@
+"""The plain Handelman bound of one degree: a single linear program over all products."""
+
+from collections.abc import Sequence
+from math import comb
+
+import numpy as np
+from flint import fmpq
+
+from certify.errors import InputError
+from certify.kernel.claims import Polynomial, Statement
+from certify.kernel.proofs import Lemma
+from certify.search.assembly import assemble
+from certify.search.budget import Budget, OutOfTime
+from certify.search.cell import Cell, Frame
+from certify.search.descent import FloatPolynomial
+from certify.search.domain import Domain, EmptyDomain
+from certify.search.families import all_products
+from certify.search.minimize import Aim, Outcome, Search, empty_outcome
+from certify.search.rationals import ONE
+from certify.search.relaxation import Relaxation
+from certify.search.rounding import round_and_absorb, solve_exactly
+from certify.search.tree import Leaf
+
+MAX_ENTRIES = 30_000_000
+_MAX_ALL_EXACT = 30_000
+_MAX_EXACT_SUPPORT = 600
+_POINT_STEPS = 60
+
+
+def lp_variables(constraints: Sequence[Statement], degree: int) -> int:
+    """One for each product of at most `degree` inequalities, and one for the bound."""
+    return comb(sum(c.relation != "=" for c in constraints) + degree, degree) + 1
+
+
+def handelman_bound(
+    objective: Polynomial, constraints: Sequence[Statement], degree: int, aim: Aim, budget: Budget
+) -> Outcome:
+    try:
+        domain = Domain(objective, constraints, plain=True)
+    except EmptyDomain as empty:
+        return empty_outcome(empty, objective, constraints)
+    reduced = domain.elimination.reduce(objective)
+    if reduced.total_degree() > degree:
+        raise InputError(f"degree: the polynomial needs at least {reduced.total_degree()}")
+    try:
+        leaf = _best_identity(reduced, domain, degree, budget)
+    except OutOfTime:
+        return Outcome()
+    if leaf is None:
+        variables = [i for i, k in enumerate(reduced.degrees()) if k > 0]
+        return Outcome(free=domain.free_end(variables, [domain.inside[i] for i in variables]))
+    lemmas = [*domain.lemmas, Lemma(reduced - leaf.lower, leaf.identity)]
+    last = domain.elimination.identity([reduced - leaf.lower], {(0,): ONE}, objective - reduced)
+    proof = assemble(objective - leaf.lower, constraints, lemmas, last, single=True)
+    search = Search(objective, Domain(objective, constraints), aim, budget)
+    search.run(_POINT_STEPS)
+    return Outcome(leaf.lower, proof, search.point, search.value)
+
+
+def _best_identity(
+    objective: Polynomial, domain: Domain, degree: int, budget: Budget
+) -> Leaf | None:
+    facts = domain.facts
+    in_objective = {i for i, k in enumerate(objective.degrees()) if k > 0}
+    variables = tuple(sorted(in_objective.union(*(fact.slopes for fact in facts))))
+    longest = 1 + max((len(fact.slopes) for fact in facts), default=0)
+    count = comb(len(facts) + degree, degree)
+    entries = count * min(comb(len(variables) + degree, degree), longest**degree)
+    if entries > MAX_ENTRIES:
+        raise InputError(f"degree: {degree} makes too large an LP; lower it, or leave it out")
+    products = all_products(range(len(facts)), degree)[1:]
+    frame, cell = _frame_and_cell(domain, variables)
+    polynomials = [fact.polynomial for fact in facts]
+    if entries <= _MAX_ALL_EXACT or cell is None:
+        return solve_exactly(objective, frame, polynomials, [(p, None) for p in products], budget)
+
+    # The cell's sides come first among its facts, so that they can absorb any rounding.
+    first, goal = 2 * len(variables), FloatPolynomial(frame.local(objective))
+    rows = np.array([frame.row(fact)[0] for fact in cell.linear_facts])
+    shifted = [tuple(first + index for index in product) for product in products]
+    relaxation = Relaxation(
+        [np.flatnonzero(r[1:]).tolist() for r in rows], shifted, [], goal.exponents
+    )
+    relaxed = relaxation.solve(rows, goal, np.inf, budget)
+    if relaxed is None:
+        return None
+    support = [(products[j], None) for j in np.flatnonzero(relaxed.weights > 1e-13)]
+    exact = None
+    if len(support) <= _MAX_EXACT_SUPPORT:
+        exact = solve_exactly(objective, frame, polynomials, support, budget, shorten=False)
+    return exact or round_and_absorb(objective, cell, relaxation, relaxed, goal.unit, 52)
+
+
+def _frame_and_cell(domain: Domain, variables: tuple[int, ...]) -> tuple[Frame, Cell | None]:
+    origin: list[fmpq] = []
+    steps: list[fmpq] = []
+    is_boxed = True
+    for variable in variables:
+        low, high = domain.lows.get(variable), domain.highs.get(variable)
+        radius = (high.value - low.value) / 2 if low and high else None
+        origin.append(low.value + radius if low and radius else domain.inside[variable])
+        steps.append(radius or ONE)
+        is_boxed &= bool(radius)
+    frame = Frame(domain.ring, variables, origin, steps)
+    if not is_boxed:
+        return frame, None
+    lows, highs = (tuple(sides[v] for v in variables) for sides in (domain.lows, domain.highs))
+    return frame, Cell(domain.ring, variables, lows, highs, tuple(domain.facts))

@@ -1,0 +1,195 @@
+"""The engine: a proved lower bound for a polynomial under linear constraints, and a point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from certify.building import Product
+from certify.kernel.claims import Point, Polynomial, Statement
+from certify.kernel.proofs import Empty, Lemma, Proof
+from certify.search.assembly import assemble
+from certify.search.budget import Budget
+from certify.search.domain import Domain, EmptyDomain
+from certify.search.piece import Piece, pieces_of
+from certify.search.rationals import ONE, ZERO, decimal_below
+
+DEFAULT_TOLERANCE = fmpq(1, 10**6)
+_SHORTENING_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`proof` shows objective - lower >= 0, once the kernel accepts it; `value` is met at `point`.
+
+    On an empty domain `proof` shows any goal, and the rest is None. On an unbounded one there may
+    be no bound, and `free` then says which variable has no end.
+    """
+
+    lower: fmpq | None = None
+    proof: Proof | None = None
+    point: Point | None = None
+    value: fmpq | None = None
+    empty: bool = False
+    free: str | None = None
+
+
+@dataclass(frozen=True)
+class Aim:
+    """To come within `tolerance` of the minimum; or, given a `target`, to pass it or show not."""
+
+    tolerance: fmpq = DEFAULT_TOLERANCE
+    target: fmpq | None = None
+    strict: bool = False
+
+    def allowed_gap(self, value: fmpq, floor: fmpq) -> fmpq | None:
+        """None once a point with this value has refuted the target."""
+        if self.target is None:
+            return self.tolerance * max(abs(value), floor)
+        if value < self.target or (self.strict and value == self.target):
+            return None
+        return (value - self.target) / (2 if self.strict else 1)
+
+
+def minimize(
+    objective: Polynomial,
+    constraints: Sequence[Statement],
+    *,
+    tolerance: fmpq = DEFAULT_TOLERANCE,
+    target: fmpq | None = None,
+    strict: bool = False,
+    time_limit: float | Budget = 60,
+) -> Outcome:
+    budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
+    try:
+        domain = Domain(objective, constraints)
+    except EmptyDomain as empty:
+        return empty_outcome(empty, objective, constraints)
+    search = Search(objective, domain, Aim(tolerance, target, strict), budget)
+    search.run()
+    return search.outcome(constraints)
+
+
+def empty_outcome(
+    empty: EmptyDomain, objective: Polynomial, constraints: Sequence[Statement]
+) -> Outcome:
+    contradiction = assemble(objective * 0 - 1, constraints, empty.lemmas, empty.identity)
+    return Outcome(proof=Empty(contradiction), empty=True)
+
+
+class Search:
+    def __init__(self, objective: Polynomial, domain: Domain, aim: Aim, budget: Budget) -> None:
+        self._objective, self._domain, self._aim, self._budget = objective, domain, aim, budget
+        self._reduced = domain.elimination.reduce(objective)
+        self._constant = self._reduced[(0,) * domain.ring.nvars()]
+        self._pieces = list(pieces_of(self._reduced, domain, budget))
+        self._widest_gap = ZERO
+
+    @property
+    def value(self) -> fmpq:
+        return sum((piece.incumbent.value for piece in self._pieces), self._constant)
+
+    @property
+    def point(self) -> Point:
+        incumbents = [piece.incumbent for piece in self._pieces]
+        return self._domain.complete(
+            {v: x for best in incumbents for v, x in zip(best.variables, best.point, strict=True)}
+        )
+
+    def _allowed_gap(self) -> fmpq | None:
+        # A polynomial that varies by much less than 1 is still bounded to several digits.
+        return self._aim.allowed_gap(self.value, min(self._widest_gap, ONE))
+
+    def _total_gap(self) -> fmpq | None:
+        gaps = [gap for piece in self._pieces if (gap := piece.gap) is not None]
+        return sum(gaps, ZERO) if len(gaps) == len(self._pieces) else None
+
+    def _cutoff(self, piece: Piece, allowed: fmpq) -> fmpq:
+        """The bound that this piece should reach: its share of the gap, or what the rest leave."""
+        total, own = self._total_gap(), piece.gap
+        left = ZERO if total is None or own is None else allowed - (total - own)
+        return piece.incumbent.value - max(left, allowed / len(self._pieces))
+
+    def run(self, max_steps: float = float("inf")) -> None:
+        steps = 0
+        while (allowed := self._allowed_gap()) is not None and steps < max_steps:
+            gap = self._total_gap()
+            piece = None if gap is not None and gap <= allowed else self._neediest(allowed)
+            if piece is not None:
+                finishing = sum(
+                    p.best.finishing_seconds for p in self._pieces if p.best and p is not piece
+                )
+                piece.step(self._cutoff(piece, allowed), self._budget.remaining() - finishing)
+                self._note_progress()
+                steps += 1
+            elif all([piece.settle(self._cutoff(piece, allowed)) for piece in self._pieces]):  # noqa: C419
+                return
+
+    def _neediest(self, allowed: fmpq) -> Piece | None:
+        pieces = [piece for piece in self._pieces if not piece.is_exhausted]
+        if unbounded := [piece for piece in pieces if piece.gap is None]:
+            return unbounded[0]
+        stuck = [piece.gap for piece in self._pieces if piece.is_exhausted]
+        is_hopeless = None in stuck or sum(filter(None, stuck), ZERO) > allowed
+        enough = allowed / len(self._pieces) if is_hopeless else ZERO
+        piece = max(pieces, key=lambda piece: piece.gap or ZERO, default=None)
+        return piece if piece and (piece.gap or ZERO) > enough else None
+
+    def _note_progress(self) -> None:
+        if (gap := self._total_gap()) is not None:
+            self._widest_gap = max(self._widest_gap, gap)
+            self._budget.report(self.value - gap, self.value)
+
+    def outcome(self, constraints: Sequence[Statement]) -> Outcome:
+        allowed, gap = self._allowed_gap(), self._total_gap()
+        if allowed is not None and gap is None:
+            stuck = next(piece for piece in self._pieces if piece.gap is None)
+            free = self._domain.free_end(stuck.incumbent.variables, stuck.incumbent.point)
+            return Outcome(point=self.point, value=self.value, free=free)
+        if allowed is None or gap is None:
+            return Outcome(point=self.point, value=self.value)
+        is_met = gap <= allowed
+        for piece in self._pieces if is_met else ():
+            assert piece.best is not None
+            is_bound = self._aim.target is None
+            seconds = max(piece.best.finishing_seconds, _SHORTENING_SECONDS * is_bound)
+            spare = (allowed - gap) / len(self._pieces)
+            piece.improve(self._exact_lower(piece) - spare, seconds, wants_exact=is_bound)
+        lower, proof = self._proof(is_met, constraints)
+        return Outcome(lower, proof, self.point, self.value)
+
+    def _exact_lower(self, piece: Piece) -> fmpq:
+        assert piece.lower is not None
+        return min(piece.lower, piece.incumbent.value)
+
+    def _proof(self, is_met: bool, constraints: Sequence[Statement]) -> tuple[fmpq, Proof]:
+        bounds = [self._exact_lower(piece) for piece in self._pieces]
+        gap = self.value - sum(bounds, self._constant)
+        spare = (self._allowed_gap() or ZERO) - gap if is_met else gap / 1000
+        share = min(spare / 2, gap) / (len(bounds) + 1)
+        for index, piece in enumerate(self._pieces):
+            if bounds[index] != piece.incumbent.value:
+                bounds[index] = _readable(bounds[index], share)
+        total = sum(bounds, self._constant)
+        lower = _readable(total, share)
+        if is_met and self._aim.target is not None and not self._aim.strict:
+            lower = self._aim.target
+        goal = self._objective - lower
+        if len(bounds) == 1 and self._reduced == self._objective:
+            proof = self._pieces[0].proof(lower - self._constant)
+            return lower, assemble(goal, constraints, self._domain.lemmas, proof)
+        lemmas = [
+            Lemma(piece.incumbent.objective - bound, piece.proof(bound))
+            for piece, bound in zip(self._pieces, bounds, strict=True)
+        ]
+        weights: dict[Product, fmpq] = {(index,): ONE for index in range(len(lemmas))}
+        added = self._domain.elimination.identity(
+            [lemma.nonnegative for lemma in lemmas],
+            weights | {(): total - lower},
+            self._objective - self._reduced,
+        )
+        return lower, assemble(goal, constraints, self._domain.lemmas + lemmas, added)
+
+
+def _readable(bound: fmpq, slack: fmpq) -> fmpq:
+    return bound if bound.q <= 100 else decimal_below(bound, slack)

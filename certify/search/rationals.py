@@ -1,0 +1,54 @@
+"""Choosing rationals that people can read."""
+
+from collections.abc import Iterable
+from math import floor, gcd, lcm, log10
+
+from flint import fmpq
+
+ZERO, ONE = fmpq(0), fmpq(1)
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """The rational of least denominator in [low, high], by continued fractions."""
+    if low <= 0 <= high:
+        return ZERO
+    if high < 0:
+        return -simplest_between(-high, -low)
+    a, b, c, d = int(low.p), int(low.q), int(high.p), int(high.q)
+    p, q, earlier_p, earlier_q = 1, 0, 0, 1
+    while (whole := -(-a // b)) * d > c:
+        whole -= 1
+        p, q, earlier_p, earlier_q = whole * p + earlier_p, whole * q + earlier_q, p, q
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+    return fmpq(whole * p + earlier_p, whole * q + earlier_q)
+
+
+def simplest_near(number: fmpq, radius: fmpq) -> fmpq:
+    return simplest_between(number - radius, number + radius)
+
+
+def decimal_below(number: fmpq, slack: fmpq) -> fmpq:
+    """A short decimal between number - slack and number."""
+    if slack <= 0:
+        return number
+    unit = fmpq(10) ** floor((magnitude(slack) - 1) * log10(2))
+    return (number / unit).floor() * unit
+
+
+def magnitude(number: fmpq) -> int:
+    """log2 |number|, to within one."""
+    return int(number.p.bit_length() - number.q.bit_length())
+
+
+def on_grid(number: float, bits: int) -> fmpq:
+    return fmpq(round(number * 2.0**bits), 2**bits)
+
+
+def largest(numbers: Iterable[fmpq]) -> fmpq:
+    """The greatest absolute value, or 1 where there is nothing to scale."""
+    return max(map(abs, numbers), default=ZERO) or ONE
+
+
+def content(numbers: list[fmpq]) -> fmpq:
+    """The positive rational that divides these into coprime whole numbers."""
+    return fmpq(gcd(*(int(x.p) for x in numbers)) or 1, lcm(*(int(x.q) for x in numbers)))

@@ -1,0 +1,93 @@
+"""From a relaxation's floating-point solution to an exact identity."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+from flint import fmpq
+
+from certify.building import Factor, Product, identity_of
+from certify.kernel.claims import Polynomial
+from certify.kernel.proofs import Square
+from certify.search.absorb import absorb
+from certify.search.budget import Budget
+from certify.search.cell import Cell, Frame
+from certify.search.combination import Combinations
+from certify.search.lp import Integers
+from certify.search.rationals import ONE, content, on_grid
+from certify.search.relaxation import Relaxation, Relaxed
+from certify.search.tree import Leaf
+
+
+def form_of(coefficients: Sequence[fmpq], basis: Integers, frame: Frame) -> Polynomial:
+    return frame.local_ring.from_dict(
+        dict(zip(map(tuple, basis.tolist()), coefficients, strict=True))
+    )
+
+
+def round_and_absorb(
+    objective: Polynomial,
+    cell: Cell,
+    relaxation: Relaxation,
+    relaxed: Relaxed,
+    unit: fmpq,
+    bits: int,
+) -> Leaf:
+    """Round to `bits` binary places, and let the bound pay for what is then left over."""
+    frame = cell.centred
+    factors: list[Factor] = list(cell.facts)
+    scales = [frame.row(fact)[1] for fact in cell.linear_facts]
+
+    def exact(weight: fmpq, product: Product) -> fmpq:
+        return weight * unit / prod(scales[index] for index in product)
+
+    weights = {
+        relaxation.products[j]: exact(on_grid(relaxed.weights[j], bits), relaxation.products[j])
+        for j in np.flatnonzero(relaxed.weights > 2.0**-bits).tolist()
+    }
+    for block, gram in zip(relaxation.blocks, relaxed.grams, strict=True):
+        strengths, axes = np.linalg.eigh(gram)
+        for root in (axes * np.sqrt(np.maximum(strengths, 0))).T[strengths > 2.0**-bits]:
+            base = frame.lift(form_of([on_grid(x, bits) for x in root], block.basis, frame))
+            scale = content(base.coeffs())
+            weights[(*block.multiplier, len(factors))] = exact(scale**2, block.multiplier)
+            factors.append(Square(base / scale))
+    rounded = identity_of(factors, weights)
+    values = [f.base**2 if isinstance(f, Square) else f for f in rounded.factors]
+    lower, mending = absorb(objective - rounded.terms.compose(*values, ctx=cell.ring), cell)
+    for product, weight in mending.items():
+        weights[product] = weights.get(product, 0) + weight
+    return Leaf(lower, identity_of(factors, weights))
+
+
+def solve_exactly(
+    objective: Polynomial,
+    frame: Frame,
+    facts: Sequence[Polynomial],
+    terms: Sequence[tuple[Product, Polynomial | None]],
+    budget: Budget,
+    shorten: bool = True,
+) -> Leaf | None:
+    """The best bound from these terms: products of facts, some times a local form's square."""
+    local = [frame.local(fact) for fact in facts]
+    one = frame.local_ring.constant(ONE)
+    columns = [
+        prod((local[index] for index in product), start=one if base is None else base * base)
+        for product, base in terms
+    ]
+    goal, combinations = frame.local(objective), Combinations(columns, budget)
+    best = combinations.best(goal)
+    if best is None or best.bound is None:
+        return None
+    factors: list[Factor] = list(facts)
+    weights = {}
+    for j, weight in (combinations.shortest(goal, best) if shorten else best.weights).items():
+        product, base = terms[j]
+        if base is not None:
+            lifted = frame.lift(base)
+            scale = content(lifted.coeffs()) * (1 if lifted.leading_coefficient() > 0 else -1)
+            if (square := Square(lifted / scale)) not in factors[len(facts) :]:
+                factors.append(square)
+            product, weight = (*product, factors.index(square, len(facts))), weight * scale**2
+        weights[product] = weight
+    return Leaf(best.bound, identity_of(factors, weights))

@@ -1,0 +1,128 @@
+"""Branch and bound: split the cell with the lowest bound, and read a proof off the leaves."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from heapq import heapify, heappop, heappush
+from itertools import count
+
+from flint import fmpq
+
+from certify.kernel.claims import Polynomial
+from certify.kernel.limits import MAX_DEPTH
+from certify.kernel.proofs import Identity, Proof, Split
+
+SECONDS_PER_TERM = 1e-5
+"""About what it takes to write a term exactly and check it."""
+
+
+class Node(ABC):
+    """A lower bound on one cell. Until `settle` it may be an estimate."""
+
+    lower: fmpq
+    terms: int
+    work: float = 0.0
+    """Nominal seconds that this node took. Counted, not timed, so that runs are repeatable."""
+
+    def settle(self, cutoff: fmpq) -> None:  # noqa: B027
+        """Make `lower` exact, with just enough digits to keep it on its side of `cutoff`."""
+
+    @abstractmethod
+    def proof(self, bound: fmpq) -> Proof:
+        """Proves objective >= bound on the cell, for any bound up to `lower`."""
+
+    def branch(self, cutoff: fmpq) -> tuple[Polynomial, "Node", "Node"] | None:
+        """A form with the nodes on its two sides, chosen to lift the bound toward `cutoff`."""
+        return None
+
+
+class Leaf(Node):
+    """An identity for objective - lower, found in one go."""
+
+    def __init__(self, lower: fmpq, identity: Identity) -> None:
+        self.lower = lower
+        self.identity = identity
+        self.terms = len(identity.terms)
+
+    def proof(self, bound: fmpq) -> Proof:
+        return replace(self.identity, terms=self.identity.terms + (self.lower - bound))
+
+
+@dataclass
+class _Slot:
+    content: Node | tuple[Polynomial, "_Slot", "_Slot"]
+    depth: int
+
+    def proof(self, bound: fmpq) -> Proof:
+        if isinstance(self.content, Node):
+            return self.content.proof(bound)
+        form, nonnegative, nonpositive = self.content
+        return Split(form, nonnegative.proof(bound), nonpositive.proof(bound))
+
+
+class Tree:
+    """One method's attempt at a bound. Its first step builds the root, at the cost foreseen."""
+
+    def __init__(self, root: Callable[[], Node | None], cost: float, handicap: float = 1) -> None:
+        self._make_root = root
+        self._root: _Slot | None = None
+        self._leaves: list[tuple[fmpq, int, Node, _Slot]] = []
+        self._serial = count()
+        self._handicap = handicap
+        self.next_cost = cost
+        self.spent = 0.0
+        self.steps = 0
+        self.terms = 0
+        self.is_exhausted = self.is_settled = False
+
+    @property
+    def lower(self) -> fmpq | None:
+        return self._leaves[0][0] if self._leaves else None
+
+    @property
+    def turn(self) -> float:
+        """Among trees, the one with the earliest turn takes the next step."""
+        return (self.spent + self.next_cost) * self._handicap
+
+    @property
+    def finishing_seconds(self) -> float:
+        return (self.terms + 20 * len(self._leaves)) * SECONDS_PER_TERM
+
+    def step(self, cutoff: fmpq) -> None:
+        self.steps += 1
+        self.is_settled = False
+        if self._root is None:
+            if root := self._make_root():
+                self._root = self._add(root, 0)
+                self.next_cost = 2 * root.work
+            self.is_exhausted = root is None
+            return
+        _, _, node, slot = self._leaves[0]
+        children = node.branch(cutoff) if slot.depth < MAX_DEPTH - 10 else None
+        if children is None:
+            self.is_exhausted = True
+            return
+        form, first, second = children
+        heappop(self._leaves)
+        self.terms -= node.terms
+        slot.content = form, self._add(first, slot.depth + 1), self._add(second, slot.depth + 1)
+        self.next_cost = first.work + second.work
+
+    def _add(self, node: Node, depth: int) -> _Slot:
+        slot = _Slot(node, depth)
+        heappush(self._leaves, (node.lower, next(self._serial), node, slot))
+        self.terms += node.terms
+        self.spent += node.work
+        return slot
+
+    def settle(self, cutoff: fmpq) -> None:
+        self.is_settled = True
+        for _, _, node, _ in self._leaves:
+            node.settle(cutoff)
+        self._leaves = [(node.lower, serial, node, slot) for _, serial, node, slot in self._leaves]
+        heapify(self._leaves)
+        self.terms = sum(node.terms for _, _, node, _ in self._leaves)
+
+    def proof(self, bound: fmpq) -> Proof:
+        assert self._root is not None
+        return self._root.proof(bound)
