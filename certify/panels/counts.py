@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from certify.errors import InputError
@@ -109,23 +110,24 @@ def _waves_of(outcomes: Collection[str] | None) -> int | None:
 
 
 def _dyad_names(table: Table, sides: list[list[str]], waves: int | None) -> tuple[list[str], int]:
-    sequences = [[_sequence(table, row, cell) for row, cell in enumerate(cells)] for cells in sides]
-    lengths = [len(sequence) for side in sequences for sequence in side]
-    length = waves or max(lengths)
-    for side in sequences:
-        padded = {len(sequence) for sequence in side if sequence[0] == "0" and len(sequence) > 1}
-        usual = waves or max(padded, key=lengths.count, default=length)
-        for row, sequence in enumerate(side):
-            # A spreadsheet strips every leading zero in a column, or none.
-            if len(sequence) > usual or (padded and len(sequence) < max(usual, length)):
-                expected = usual if len(sequence) != usual else length
-                if len(sequence) != usual or max(map(len, side)) == usual:
-                    raise InputError(
-                        f"{table.place(row)}: {quoted(sequence)} has {len(sequence)} waves, "
-                        f"not {expected}"
-                    )
-    names = [f"{a.zfill(length)},{b.zfill(length)}" for a, b in zip(*sequences, strict=True)]
-    return names, length
+    sequences = [_sequence(table, row, cell) for side in sides for row, cell in enumerate(side)]
+    lengths = list(map(len, sequences))
+    # A spreadsheet strips every leading zero or none, so with one left, a short cell is a slip.
+    stripped = not any(sequence.startswith("0") and len(sequence) > 1 for sequence in sequences)
+    length = waves or (_longest(lengths) if stripped else mode(lengths))
+    for i, sequence in enumerate(sequences):
+        if len(sequence) > length or (len(sequence) < length and not stripped):
+            raise InputError(
+                f"{table.place(i % len(table))}: {quoted(sequence)} has {len(sequence)} waves, "
+                f"not {length}"
+            )
+    whole = [sequence.zfill(length) for sequence in sequences]
+    return list(map(",".join, zip(whole[: len(table)], whole[len(table) :], strict=True))), length
+
+
+def _longest(lengths: list[int]) -> int:
+    """The greatest length, unless one cell alone among many has it."""
+    return sorted(lengths)[-2 if len(lengths) > 16 else -1]
 
 
 def _sequence(table: Table, row: int, cell: str) -> str:
@@ -159,6 +161,7 @@ def _whole_numbers(table: Table, cells: list[str]) -> list[int]:
         if is_missing(cell):
             raise InputError(f"{place(cell)}: the count is missing")
     # A count has no decimals, so the comma in 1,234 can only mark thousands.
+    # In 1.234 or 1.000 the point may do the same, so those are refused.
     plain = {c: c.replace(",", "") for c in cells if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", c)}
     numbers = plain | parse_numbers((c for c in cells if c not in plain), place, decimal=None)
     for cell, number in numbers.items():

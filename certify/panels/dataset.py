@@ -88,7 +88,7 @@ def load_observations(
     """As `load_dataset`, but keeping the values as they were measured."""
     chosen = Options.of(options)
     table = load_panel_table(panel, chosen)
-    network = read_network(edges, _possible_ids(table), chosen)
+    network = read_network(edges, _possible_ids(table, chosen), chosen)
     read = read_panel(table, network.nodes, chosen)
     ties = select_ties(network, read, chosen)
     rows, matching_notes = match_nodes(network, read, chosen.match)
@@ -122,9 +122,12 @@ def load_observations(
     )
 
 
-def _possible_ids(table: Table) -> set[str]:
+def _possible_ids(table: Table, options: Options) -> set[str]:
     """Cells of the panel that may be ids, before its layout is known."""
     across = table.header[1:] if len(table.header) > 4 else ()
+    named = table.find([options.node_column] if options.node_column else ids.NAMES)
+    if named is not None:
+        return set(table.columns[named])
     return set(chain(*table.columns[:4], table.row_names or (), across))
 
 

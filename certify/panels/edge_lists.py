@@ -1,7 +1,6 @@
 """Edge lists, with or without a header, and surveys with a column to each friend named."""
 
 from collections.abc import Collection, Sequence
-from itertools import chain
 
 from certify.errors import InputError
 from certify.panels import ids, waves
@@ -18,7 +17,7 @@ _NAMERS = ("ego", "respondent", "nominator", "follower", "ego id", "respondent i
 _NAMED = ("alter", "friend", "nominee", "nomination", "followee", "alter id", "friend id")
 _WEIGHTS = ("weight", "value", "tie", "strength")
 HEADINGS = (*_SOURCES, *_TARGETS, *_NAMERS, *_NAMED)
-_SAMPLE = 1000
+_MOST_WAVES = 1000
 
 
 def read_edge_list(table: Table, known: Collection[str], options: Options) -> TieRows:
@@ -33,30 +32,17 @@ def read_edge_list(table: Table, known: Collection[str], options: Options) -> Ti
     wave = _optional(table, options.tie_wave_column, _wave_names(options))
     weight = _optional(table, options.weight_column, _WEIGHTS)
     tail, heads, direction = _ends(table, (wave, weight), options)
-    unused = [
-        i for i, name in enumerate(table.header) if name and i not in (tail, wave, weight, *heads)
-    ]
-    if table.named is False and not (options.tie_wave_column or options.weight_column):
-        weight = _unnamed_weights(table, unused)
-        unused = [i for i in unused if i != weight]
-    elif (
-        len(heads) == 1 and wave is None and not (options.tie_wave_column or options.weight_column)
-    ):
-        _refuse_hidden_meaning(table, tail, heads[0], unused)
-    # A survey's unused slots for friends are no ties, and not worth counting.
-    rows: Sequence[int] = range(len(table))
-    named = list(chain.from_iterable(table.columns[i] for i in heads))
-    slots: Sequence[int] = rows
-    if len(heads) > 1:
-        slots = [
-            i for i, node in enumerate(named) if node in known and node or not is_missing(node)
-        ]
-        rows, named = [i % len(table) for i in slots], [named[i] for i in slots]
+    unused = table.others(tail, *heads, wave, weight)
+    if not (options.tie_wave_column or options.weight_column):
+        if table.named is False:
+            weight = _unnamed_weights(table, unused)
+        elif len(heads) == 1 and wave is None:
+            _refuse_hidden_meaning(table, tail, heads[0], unused)
+    rows, named = _nominations(table, heads, known)
 
     def cells(column: int) -> list[str]:
         return list(map(table.columns[column].__getitem__, rows))
 
-    left_out = listing(table.header[i] for i in unused)
     return TieRows(
         name=table.name,
         tails=cells(tail),
@@ -67,8 +53,23 @@ def read_edge_list(table: Table, known: Collection[str], options: Options) -> Ti
         weights=None if weight is None else cells(weight),
         waves=None if wave is None else cells(wave),
         coded=table.named is False,
-        notes=(f"Columns of the network not used: {left_out}.",) if unused else (),
+        notes=table.unused_note(tail, *heads, wave, weight),
     )
+
+
+def _nominations(
+    table: Table, heads: list[int], known: Collection[str]
+) -> tuple[Sequence[int], list[str]]:
+    """Each tie's row and head. A survey's unused slots for friends are not ties."""
+    if len(heads) == 1:
+        return range(len(table)), table.columns[heads[0]]
+    slots = [
+        (row, node)
+        for column in heads
+        for row, node in enumerate(table.columns[column])
+        if node and (node in known or not is_missing(node))
+    ]
+    return [row for row, _ in slots], [node for _, node in slots]
 
 
 def _wave_names(options: Options) -> list[str]:
@@ -97,7 +98,7 @@ def _ends(
     table: Table, taken: Collection[int | None], options: Options
 ) -> tuple[int, list[int], str]:
     """The tail's column, the heads' columns, and the direction that their names imply."""
-    free = [i for i, label in enumerate(table.header) if label and i not in taken]
+    free = table.others(*taken)
     tail = table.require(options.source_column) if options.source_column else None
     if friends := _friend_columns(table, options.target_column):
         others = [i for i in free if i not in friends]
@@ -170,7 +171,7 @@ def _refuse_hidden_meaning(table: Table, tail: int, head: int, unused: list[int]
                 f"{table.name}: every pair is listed, so does column {name} say which are tied? "
                 f"Give --weight-column {name} if so, or else --weight-column none"
             )
-        if 1 < len(found) <= _SAMPLE and len(set(map(waves.pattern, found))) == 1:
+        if 1 < len(found) <= _MOST_WAVES and len(set(map(waves.pattern, found))) == 1:
             distinct = len(set(zip(tails, heads, table.columns[i], strict=True)))
             if distinct > 1.1 * pairs:
                 raise InputError(

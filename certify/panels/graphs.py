@@ -52,12 +52,12 @@ def read_gal(name: str) -> TieRows:
         neighbours = next(lines, (line, []))[1] if count else []
         if len(neighbours) != count:
             raise InputError(
-                f"{name}, line {line}: {count} neighbours are promised, and {len(neighbours)} follow"
+                f"{name}, line {line}: {count} neighbours are due, and {len(neighbours)} follow"
             )
         tails += [words[0]] * count
         heads += neighbours
     if len(records) != size:
-        raise InputError(f"{name}: {size} nodes are promised, and {len(records)} follow")
+        raise InputError(f"{name}: {size} nodes are due, and {len(records)} follow")
     for tail, head in zip(tails, heads, strict=True):
         if head not in records:
             raise InputError(
@@ -144,7 +144,7 @@ def read_pajek(name: str) -> TieRows:
     _refuse_shared_labels(labels, name)
     directed = any(link[3] for link in links)
     if directed:
-        links += [(head, tail, *rest) for tail, head, *rest in links if not rest[1]]
+        links += [(head, tail, w, True, line) for tail, head, w, arc, line in links if not arc]
     return TieRows(
         name=name,
         tails=[labels[link[0]] for link in links],

@@ -28,11 +28,12 @@ def match_nodes(network: TieRows, panel: Panel, how: str | None) -> tuple[list[i
     # Mostly the network's ids, not the panel's: isolates are no sign of a mistake.
     if 2 * len(unknown) > len(found):
         raise InputError(
-            f"{len(unknown):,} of the {len(found):,} ids in {network.name} are not in {panel.name}: "
-            f"the network has {listing(unknown, 3)} and the panel has {listing(panel.nodes, 3)}; "
-            "if that is right, give --match exact to drop their ties"
+            f"{len(unknown):,} of the {len(found):,} ids in {network.name} are not in "
+            f"{panel.name}: the network has {listing(unknown, 3)} and the panel has "
+            f"{listing(panel.nodes, 3)}; if that is right, give --match exact to drop their ties"
         )
-    return found, []
+    note = f"Ids in the network but not in the panel: {listing(sorted(unknown), 5)}."
+    return found, [note] if unknown else []
 
 
 def _by_position(network: TieRows, panel: Panel) -> tuple[list[int], list[str]]:
@@ -52,6 +53,8 @@ def _by_position(network: TieRows, panel: Panel) -> tuple[list[int], list[str]]:
 
 def _numbered(network: TieRows, panel: Panel) -> tuple[list[int], list[str]]:
     """A network without ids: the panel's ids are its row numbers, or the rows are in one order."""
+    if panel.layout == "bare":
+        return _by_position(network, panel)
     size, start = len(network.nodes), int(network.declared[0].removeprefix("v"))
     numbers = _whole_numbers(panel.nodes)
     rows = {number: row for row, number in enumerate(numbers)}
@@ -113,5 +116,5 @@ def _refuse_near_misses(unknown: list[str], network: TieRows, panel: Panel) -> N
         if is_count and shifted <= theirs and max(shifted) == max(theirs) and min(shifted) == start:
             raise InputError(
                 f"{network.name} seems to number the nodes from {1 - start} and {panel.name} from "
-                f"{start}; renumber one, or give --match exact if only {quoted(unknown[0])} is unknown"
+                f"{start}; renumber one, or give --match exact to drop {quoted(unknown[0])}"
             )

@@ -1,6 +1,6 @@
 """Adjacency matrices: bare as RSiena's, or with ids along the top, the side or both."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,20 +10,21 @@ from certify.panels.ties import TieRows
 from certify.panels.values import is_value
 from certify.tables import Table
 from certify.tables.loading import cell_text
+from certify.tables.numbers import is_number
 from certify.tables.table import numbered, quoted
 
 _ENDS = ("the row's node", "the column's node")
 
 
-def read_matrix(table: Table, insist: bool) -> TieRows | None:
+def read_matrix(table: Table, known: Collection[str], insist: bool) -> TieRows | None:
     """The matrix's entries, or None if the table is not one."""
-    found = _labelled(table) or _bare(table, insist)
+    found = _labelled(table, known) or _bare(table, insist)
     if found is None:
         if insist or _is_lopsided(table):
             raise InputError(
                 f"{table.name}: an adjacency matrix must be square, with the same ids along its "
-                f"top and side, but this has {len(table) + (not table.named)} rows and "
-                f"{len(table.columns)} columns"
+                f"top and side or none, but this has {len(table) + (table.named is None)} rows "
+                f"and {len(table.columns)} columns"
             )
         return None
     body, side, is_numbered = found
@@ -70,26 +71,27 @@ def read_sparse(matrix: Any) -> TieRows:
     )
 
 
-def _labelled(table: Table) -> tuple[Table, list[str], bool] | None:
+def _labelled(table: Table, known: Collection[str]) -> tuple[Table, list[str], bool] | None:
     """The body with its columns under their ids, the rows' ids, and whether those are numbers."""
     size = len(table)
-    if table.named is False or size < 2 or len(table.columns) not in (size, size + 1):
+    if table.named is False or size < 2:
         return None
-    if len(table.columns) > size:
-        side = table.columns[0]
+    if len(table.columns) == size + 1 and not is_number(table.header[0]):
+        side: list[str] | None = table.columns[0]
         body = replace(table, header=table.header[1:], columns=table.columns[1:])
     else:
-        side, body = table.row_names or numbered(size), table
-    if len(set(body.header)) < size or not _holds_values(body):
+        side, body = table.row_names, table
+    if not size == len(body.header) == len(set(body.header)) or not _holds_values(body):
         return None
-    if body.header in ([f"{letter}{i}" for i in numbered(size)] for letter in "VX"):
-        return replace(body, header=side), side, side in (numbered(size), numbered(size, 0))
-    if top := _as_spelled_in(body.header, side):
+    if side and (top := _as_spelled_in(body.header, side)):
         return replace(body, header=top), side, False
-    has_side = len(table.columns) > size or side != numbered(size, table.row_names is None)
-    if has_side or size < 4 or not _holds_values(body) or _is_survey(body):
-        return None
-    return body, body.header, False
+    counted = not side or side in (numbered(size), numbered(size, 0))
+    if size > 3 and counted and all(label in known for label in body.header[: size // 2]):
+        return body, body.header, False
+    if size > 3 and body.header in ([f"{letter}{i}" for i in numbered(size)] for letter in "VX"):
+        side = side or numbered(size)
+        return replace(body, header=side), side, counted
+    return None
 
 
 def _as_spelled_in(top: Sequence[str], side: Sequence[str]) -> list[str] | None:
@@ -102,11 +104,6 @@ def _as_spelled_in(top: Sequence[str], side: Sequence[str]) -> list[str] | None:
         if set(keys) == spelling.keys() and len(spelling) == len(side):
             return [spelling[key] for key in keys]
     return None
-
-
-def _is_survey(body: Table) -> bool:
-    """A first column of distinct values holds respondents, not ties."""
-    return len(set(body.columns[0])) == len(body)
 
 
 def _bare(table: Table, insist: bool) -> tuple[Table, list[str], bool] | None:
@@ -127,9 +124,8 @@ def _holds_values(body: Table) -> bool:
 
 
 def _is_lopsided(table: Table) -> bool:
+    """Whether it looks like a matrix that has lost or gained a few rows."""
+    width = len(table.columns)
     sample = [cell for cells in table.columns[1:] for cell in cells[:20]]
-    return (
-        len(table.columns) > 8
-        and sum(c in "01" for c in sample) > 0.9 * len(sample) > 0
-        and (len(table) < 2 * len(table.columns))
-    )
+    mostly_binary = sum(cell in ("", "0", "1") for cell in sample) > 0.9 * len(sample)
+    return width > 5 and width / 2 < len(table) < 2 * width and mostly_binary and "0" in sample

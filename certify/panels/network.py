@@ -60,6 +60,6 @@ def _read(source: Any, known: Collection[str], options: Options) -> TieRows:
         what="network",
         value_labels=False,
     )
-    matrix = None if form == "list" or given else read_matrix(table, insist=form == "matrix")
+    matrix = None if form == "list" or given else read_matrix(table, known, insist=form == "matrix")
     rows = matrix or read_edge_list(table, known, options)
     return replace(rows, notes=(*table.skipped_note(), *rows.notes))

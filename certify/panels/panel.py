@@ -12,6 +12,7 @@ from certify.panels import ids, waves
 from certify.panels.options import Options
 from certify.panels.shapes import VALUE_NAMES, Entries, lay_out
 from certify.panels.values import read_values
+from certify.panels.waves import Time
 from certify.tables import Table, TableSource, is_missing, load_table
 from certify.tables.table import listing, quoted
 
@@ -25,7 +26,7 @@ class Panel:
     nodes: list[str]
     """In the order of the file, which matters only to a network that has no ids."""
     waves: list[str]
-    times: list[waves.Time]
+    times: list[Time]
     values: NDArray[np.float64]
     words: tuple[str, str] | None
     layout: str
@@ -78,7 +79,7 @@ def read_panel(table: Table, network: Collection[str], options: Options) -> Pane
 
 def _order_waves(
     entries: Entries, name: str, options: Options
-) -> tuple[list[str], list[waves.Time], dict[str, int]]:
+) -> tuple[list[str], list[Time], dict[str, int]]:
     """The waves' labels and times in order, and each spelling's position, or -1 if left out."""
     spellings = list(dict.fromkeys(entries.waves))
     if options.waves:
@@ -99,7 +100,7 @@ def _order_waves(
 
 def _listed_waves(
     spellings: list[str], name: str, options: Options
-) -> tuple[list[str], list[waves.Time], dict[str, int]]:
+) -> tuple[list[str], list[Time], dict[str, int]]:
     order = ids.positions(map(ids.loosely, options.waves))
     if len(order) < len(options.waves):
         raise InputError(f"a wave is listed twice in {listing(options.waves, 20)}")
@@ -127,12 +128,12 @@ def _refuse_conflicts(
         first, second = sorted(chosen[[clash, rival]])
         raise InputError(
             f"{entries.place(second)}: node {quoted(entries.nodes[second])} at wave "
-            f"{quoted(entries.waves[second])} is {quoted(entries.values[second])}, in conflict with "
-            f"{quoted(entries.values[first])} at {entries.place(first)}"
+            f"{quoted(entries.waves[second])} is {quoted(entries.values[second])}, "
+            f"in conflict with {quoted(entries.values[first])} at {entries.place(first)}"
         )
 
 
-def _cautions(values: NDArray[np.float64], labels: list[str], times: list[waves.Time]) -> list[str]:
+def _cautions(values: NDArray[np.float64], labels: list[str], times: list[Time]) -> list[str]:
     notes = []
     if waves.uneven(times):
         notes.append(f"The waves {listing(labels)} are unevenly spaced; each counts as one step.")

@@ -21,6 +21,7 @@ class Entries:
     values: list[str]
     place: Callable[[int], str]
     layout: str
+    """`long`, `wide`, `transposed`, or `bare` for rows that have no ids."""
     notes: tuple[str, ...] = ()
 
 
@@ -121,7 +122,7 @@ def _node_column(
 
 def _long(table: Table, wave: int, network: Collection[str], options: Options) -> Entries:
     value = _column(table, options.value_column, VALUE_NAMES)
-    others = [i for i, label in enumerate(table.header) if label and i not in (wave, value)]
+    others = table.others(wave, value)
     node = _node_column(table, others, network, options)
     if node is None:
         raise _name_it(table, "holds the node's id", "--node-column")
@@ -132,7 +133,7 @@ def _long(table: Table, wave: int, network: Collection[str], options: Options) -
     if len(set(used)) < 3:
         raise InputError(f"{table.name}: the node, wave and value must be three different columns")
     nodes, labels, values = (table.columns[i] for i in used)
-    return Entries(nodes, labels, values, table.place, "long", _unused(table, used))
+    return Entries(nodes, labels, values, table.place, "long", table.unused_note(*used))
 
 
 def _wide(table: Table, network: Collection[str], options: Options) -> Entries:
@@ -144,8 +145,8 @@ def _wide(table: Table, network: Collection[str], options: Options) -> Entries:
     ]
     node = _node_column(table, others, network, options)
     if node is None:
-        return _by_row_number(table, chosen)
-    return _spread(table, table.columns[node], chosen, _unused(table, [node, *chosen]))
+        return _by_row_number(table, chosen, network)
+    return _spread(table, table.columns[node], chosen, table.unused_note(node, *chosen))
 
 
 def _wave_columns(table: Table, options: Options) -> list[int]:
@@ -162,7 +163,7 @@ def _wave_columns(table: Table, options: Options) -> list[int]:
             )
     if not groups:
         raise InputError(
-            f"{table.name}: found no waves among the columns {listing(filter(None, table.header))}; "
+            f"{table.name}: no waves among the columns {listing(filter(None, table.header))}; "
             "name the column of waves with --wave-column, or list the waves' columns with --waves"
         )
     if len(groups) > 1:
@@ -202,17 +203,23 @@ def _spread(
     return Entries(nodes * len(chosen), labels, values, place, "wide", notes)
 
 
-def _by_row_number(table: Table, chosen: Sequence[int]) -> Entries:
+def _by_row_number(table: Table, chosen: Sequence[int], network: Collection[str]) -> Entries:
+    if table.lines[-1] - table.lines[0] >= len(table) != len(network):
+        raise InputError(
+            f"{table.name}: with no ids, a blank row may or may not be a node; "
+            "delete it, or fill it with NA"
+        )
     nodes = table.row_names or numbered(len(table))
     note = f"The panel has no ids, so its rows are the nodes {nodes[0]} to {nodes[-1]}."
-    return _spread(table, nodes, chosen, (note, *_unused(table, chosen)))
+    entries = _spread(table, nodes, chosen, (note, *table.unused_note(*chosen)))
+    return replace(entries, layout="bare")
 
 
 def _transposed(table: Table, wave: int | None) -> Entries:
     if wave is None and not table.header[0]:
         wave = 0
     labels = numbered(len(table)) if wave is None else table.columns[wave]
-    chosen = [i for i, label in enumerate(table.header) if label and i != wave]
+    chosen = table.others(wave)
     across = _spread(table, labels, chosen)
     note = "The panel has a column to each node and a row to each wave."
     return Entries(across.waves, across.nodes, across.values, across.place, "transposed", (note,))
@@ -225,13 +232,15 @@ def _headerless(table: Table, network: Collection[str], options: Options) -> Ent
     first, width = table.columns[0], len(table.columns)
     given = (options.node_column, options.wave_column, options.value_column)
     if options.layout == "long" or options.wave_column or _looks_long(table, network, options):
-        node, wave, value = (table.require(name or str(i)) for i, name in enumerate(given, 1))
-        return Entries(*(table.columns[i] for i in (node, wave, value)), table.place, "long")
+        nodes, labels, values = (
+            table.columns[table.require(name or str(i))] for i, name in enumerate(given, 1)
+        )
+        return Entries(nodes, labels, values, table.place, "long")
     has_ids = not all(map(is_value, first)) or (
         not _repeats(first) and 2 * len(set(first) & set(network)) > len(network)
     )
     if not (has_ids or options.node_column):
-        return _by_row_number(table, range(width))
+        return _by_row_number(table, range(width), network)
     node = table.require(options.node_column or "1")
     rest = [cells for i, cells in enumerate(table.columns) if i != node]
     table_of_waves = replace(table, header=numbered(width - 1), columns=rest)
@@ -244,8 +253,3 @@ def _looks_long(table: Table, network: Collection[str], options: Options) -> boo
     nodes, labels, _ = table.columns
     mostly_distinct = 2 * len(set(zip(nodes, labels, strict=True))) > len(table)
     return mostly_distinct and 1.5 * len(set(nodes)) <= len(table) > len(network)
-
-
-def _unused(table: Table, used: Collection[int]) -> tuple[str, ...]:
-    labels = [label for i, label in enumerate(table.header) if label and i not in used]
-    return (f"Columns of the panel not used: {listing(labels)}.",) if labels else ()

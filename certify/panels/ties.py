@@ -1,5 +1,6 @@
 """The rows of a network file, whatever its format, and which of them are ties."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -96,23 +97,27 @@ def _at_first_wave(
         first_wave = min(shared.values())
         chosen = [label for label in shared if shared[label] == first_wave]
     if not shared or (first_wave and not options.waves):
-        chosen, first_wave = _earliest(labels, rows.name, panel, notes)
+        chosen, first_wave = _earliest(labels, rows.name, panel, options)
     notes.append(f"The ties are those of wave {waves.tidy(min(chosen))}.")
     return ids.coded(rows.waves, {label: label in chosen for label in labels}) == 1, first_wave
 
 
 def _earliest(
-    labels: list[str], name: str, panel: Panel, notes: list[str]
+    labels: list[str], name: str, panel: Panel, options: Options
 ) -> tuple[list[str], int]:
     """The same choice by time, where the two files spell their waves differently."""
     time_of = waves.times(labels, name)
     found = set(time_of.values())
     time = panel.times[0] if found.intersection(panel.times[:1]) else min(found)
-    first_wave = next((i for i, later in enumerate(panel.times) if later >= time), 0)
-    if not found.intersection(panel.times) and not set(labels) & set(panel.waves):
-        first_wave = 0
-        notes.append("None of the network's waves is a wave of the panel.")
-    return [label for label in labels if time_of[label] == time], first_wave
+    chosen = [label for label in labels if time_of[label] == time]
+    comparable = panel.times and panel.times[0] <= time <= panel.times[-1]
+    if len(found) > 1 and time not in panel.times and not options.tie_wave_column:
+        raise InputError(
+            f"{name}: the first wave of ties, {quoted(chosen[0])}, is not one of the panel's, "
+            f"{listing(panel.waves, 4)}; name the column with --tie-wave-column to use those ties "
+            "all the same, or give --tie-wave-column none to use every tie"
+        )
+    return chosen, bisect_left(panel.times, time) if comparable else 0
 
 
 def _valued(rows: TieRows, options: Options, notes: list[str]) -> tuple[Mask, Mask]:

@@ -11,8 +11,8 @@ from certify.panels.waves import tidy
 from certify.tables.numbers import is_missing, is_number, parse_numbers
 from certify.tables.table import listing, quoted
 
-_YES = ("yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim", "wahr", "vrai", "present")
-_NO = ("no", "n", "false", "f", "nein", "non", "não", "nee", "falsch", "faux", "absent", "none")
+_YES = ("yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
+_NO = ("no", "n", "false", "f", "nein", "non", "não", "nee", "falsch", "faux")
 _ANSWERS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
 _ADVICE = "; if it means that the value is missing, name it with --missing"
 
@@ -63,7 +63,7 @@ def _from_words(
     strange = [cell for cell in cells if not is_answer(cell)]
     if not strange:
         meaning = {word: _ANSWERS[word] for word in words}
-    elif len(words) == 2 and not {"yes", "no", "true", "false"} & set(words):
+    elif len(words) == 2 and not {"yes", "no", "true", "false"}.intersection(words):
         words.sort(key=lambda word: not word.startswith(("no", "never", "un")))
         meaning = {words[0]: 0.0, words[1]: 1.0}
     else:

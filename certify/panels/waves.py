@@ -12,13 +12,15 @@ from certify.tables.table import listing, quoted
 
 Time = tuple[float, ...]
 
-NAMES = ("wave", "time", "period", "year", "date", "t", "week", "month", "quarter", "day")
-NAMES += ("round", "sweep", "visit", "timepoint", "occasion")
+NAMES = (
+    *("wave", "time", "period", "year", "date", "t", "week", "month", "quarter", "day"),
+    *("round", "sweep", "visit", "timepoint", "occasion"),
+)
 _MONTH = (
     r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
-_DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d")
+_DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y")
 _NAMED_DAYS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %Y", "%Y %b", "%b %y")
 _DATE_FORMATS = [
     day + clock for day in _DAYS + _NAMED_DAYS for clock in ("", " %H %M", " %H %M %S")
@@ -86,21 +88,7 @@ def _numbers(labels: Collection[str]) -> dict[str, Time] | None:
 
 
 def _dates(labels: Collection[str], name: str) -> dict[str, Time] | None:
-    words = {
-        label: " ".join(word[:3] if word.isalpha() else word for word in _words(label))
-        for label in labels
-    }
-    readings: list[dict[str, Time]] = []
-    for form in _DATE_FORMATS:
-        try:
-            readings.append(
-                {
-                    label: datetime.strptime(text, form).timetuple()[:6]
-                    for label, text in words.items()
-                }
-            )
-        except ValueError:
-            continue
+    readings = [found for form in _DATE_FORMATS if (found := _read_dates(labels, form))]
     orders = [sorted(labels, key=reading.__getitem__) for reading in readings]
     for order in orders[1:]:
         for one, other in zip(orders[0], order, strict=True):
@@ -112,8 +100,22 @@ def _dates(labels: Collection[str], name: str) -> dict[str, Time] | None:
     return readings[0] if readings else None
 
 
-def _words(label: str) -> list[str]:
-    return re.findall(r"\d+|[^\W\d_]+", label)
+def _read_dates(labels: Collection[str], form: str) -> dict[str, Time] | None:
+    try:
+        dates = {label: datetime.strptime(_words(label), form) for label in labels}
+    except ValueError:
+        return None
+    # Two digits that leap about are days, as in Jan 26, Feb 02, or cross into the wrong century.
+    years = sorted(date.year for date in dates.values())
+    if "%y" in form and any(later - year > 5 for year, later in pairwise(years)):
+        return None
+    return {label: date.timetuple()[:6] for label, date in dates.items()}
+
+
+def _words(label: str) -> str:
+    """Numbers and three-letter months, with single spaces between them."""
+    label = re.sub(_MONTH, lambda month: month[0][:3], label.casefold())
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", label))
 
 
 def _months(labels: Collection[str]) -> dict[str, Time] | None:

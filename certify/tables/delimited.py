@@ -9,9 +9,10 @@ from itertools import islice
 
 from certify.errors import InputError
 
-# In order of preference: a comma may be a decimal mark, and a space part of a name.
+# In order of preference, since a comma may be a decimal mark.
 _SEPARATORS = "\t;|, "
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 50
+COMMENTS = ("# ", "% ")
 _WRAPPING = re.compile(r'\A\s*(?:```\w*|"?sep=."?)[ ]*$|^```\s*\Z', re.MULTILINE)
 
 Row = tuple[int, tuple[str, ...]]
@@ -25,25 +26,28 @@ def split_text(text: str, name: str) -> tuple[str, Iterator[Row]]:
     if "```" in text or "sep=" in text[:20]:
         text = _WRAPPING.sub("", text)
     lines = io.StringIO(text)
-    separator = _separator(list(islice(filter(str.strip, lines), _SAMPLE_LINES)))
+    separator = _separator(list(islice(filter(_is_content, lines), _SAMPLE_LINES)))
     lines.seek(0)
     return separator, _rows(lines, separator, name)
 
 
+def _is_content(line: str) -> bool:
+    return not (line.isspace() or line.startswith(COMMENTS))
+
+
 def _separator(sample: list[str]) -> str:
-    """The first that splits nearly all lines alike, or else the one that splits most alike."""
-    agreeing = {}
-    for separator in _SEPARATORS:
+    """The one that splits the most lines alike. Spaces count for less: they occur in names."""
+
+    def agreement(separator: str) -> float:
         rows = csv.reader(_prepared(sample, separator), delimiter=separator, skipinitialspace=True)
         try:
             widths = Counter(len(row) for row in rows if len(row) > 1)
         except csv.Error:
-            continue
-        agreeing[separator] = max(widths.values(), default=0)
-    best = max(agreeing.values(), default=0)
-    if 2 * best < len(sample) and max(agreeing, key=agreeing.__getitem__, default=" ") == " ":
-        best = 0 if not any(re.search(r"\d\s+\d", line) for line in sample) else best
-    return next((s for s, count in agreeing.items() if best and count >= 0.6 * best), ",")
+            return 0
+        return max(widths.values(), default=0) / (3 if separator == " " else 1)
+
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else ","
 
 
 def _prepared(lines: Iterable[str], separator: str) -> Iterable[str]:

@@ -1,16 +1,16 @@
 """Finding the table among the rows of a file: below its titles, and with every row as wide."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
+from statistics import mode
 
 from certify.errors import InputError
-from certify.tables.delimited import Row
-from certify.tables.numbers import is_number
+from certify.tables.delimited import COMMENTS, Row
 from certify.tables.table import Table, quoted, simplified
 
 _TOP_ROWS = 100
+_TITLE_ROWS = 30
 _TOTALS = ("total", "totals", "grandtotal")
 
 
@@ -18,7 +18,7 @@ def build_table(rows: Iterator[Row], name: str, separator: str, expected: Collec
     top = list(islice(rows, _TOP_ROWS))
     if not top:
         raise InputError(f"{name}: there is nothing in it")
-    start = _first_row(top, separator, {simplified(label) for label in expected})
+    start = _first_row(top, {simplified(label) for label in expected})
     header_line, header = top[start]
     lines, body = [], []
     for line, cells in chain(top[start + 1 :], rows):
@@ -45,42 +45,25 @@ def build_table(rows: Iterator[Row], name: str, separator: str, expected: Collec
     return table
 
 
-def _first_row(top: Sequence[Row], separator: str, expected: set[str]) -> int:
+def _first_row(top: Sequence[Row], expected: set[str]) -> int:
     """The row that names the expected columns, or else the first that is not a title."""
-    widths = Counter(len(cells) for _, cells in reversed(top) if not _is_comment(cells))
-    width = widths.most_common(1)[0][0] if widths else 1
-    hits = [
-        0 if _is_comment(cells) and len(cells) != width else _hits(cells, expected)
-        for _, cells in top
+    content = [
+        i for i, (_, cells) in enumerate(top) if _filled(cells) > 1 and not _is_comment(cells)
     ]
-    if max(hits) >= 2:
-        return hits.index(max(hits))
-    if all(_filled(cells) == 1 for _, cells in top):
+    if not content:
         return 0
-    for i, (line, cells) in enumerate(top[:-1]):
-        if _filled(cells) == 1 or _is_comment(cells):
-            continue
-        is_prose = separator == " " and not any(map(is_number, cells))
-        is_narrow = not any(cells[width - 2 :]) and width > 2
-        if len(cells) in (width, width - 1) and not is_narrow and top[i + 1][0] == line + 1:
-            return i
-        if not (_gap_follows(top, i, width) or (is_prose and len(cells) != width)):
-            return i
-    return len(top) - 1
-
-
-def _gap_follows(top: Sequence[Row], start: int, width: int) -> bool:
-    """Whether a blank line comes before the next row that fills the table's width."""
-    for i in range(start, len(top) - 1):
-        if _filled(top[i][1]) >= max(2, width - 1) and len(top[i][1]) in (width, width - 1):
-            return False
-        if top[i + 1][0] > top[i][0] + 1:
-            return True
-    return False
-
-
-def _hits(cells: Sequence[str], expected: set[str]) -> int:
-    return len(expected.intersection(map(simplified, cells))) if expected else 0
+    width = mode(len(top[i][1]) for i in reversed(content))
+    hits = {
+        i: len(expected.intersection(map(simplified, cells)))
+        for i, (_, cells) in enumerate(top[:_TITLE_ROWS])
+        if i in content or len(cells) == width
+    }
+    if max(hits.values(), default=0) >= 2:
+        return max(hits, key=hits.__getitem__)
+    full = (i for i in content if len(top[i][1]) <= width and any(top[i][1][width - 2 :]))
+    first, start = content[0], next(full, content[0])
+    # Lines of several fields are a title only if a blank line sets them apart from the table.
+    return start if top[start][0] - top[first][0] > start - first else first
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -88,7 +71,7 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0] in ("#", "%") or cells[0].startswith(("# ", "% "))
+    return f"{cells[0]} ".startswith(COMMENTS)
 
 
 def _lacks_corner(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:

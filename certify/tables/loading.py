@@ -151,11 +151,13 @@ def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
 
 
 def _column_text(cells: "pd.Series[Any] | pd.Index[Any]", name: str) -> list[str]:
+    import numpy as np
+
     try:
         codes, distinct = cells.factorize()
     except TypeError:
         raise InputError(f"{name}: column {cells.name!r} holds lists or the like") from None
     # Through NumPy, a 32-bit 0.1 keeps its short spelling.
-    values = distinct.to_numpy() if distinct.dtype.kind == "f" else distinct
+    values = np.asarray(distinct) if distinct.dtype.kind == "f" else distinct
     texts = [*map(cell_text, values), ""]
     return [texts[code] for code in codes.tolist()]

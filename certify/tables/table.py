@@ -69,6 +69,15 @@ class Table:
         note = f"The table in {self.name} starts at line {self.header_line}, below a title."
         return (note,) if self.skipped else ()
 
+    def others(self, *used: int | None) -> list[int]:
+        """The named columns besides these."""
+        taken = set(used)
+        return [i for i, label in enumerate(self.header) if label and i not in taken]
+
+    def unused_note(self, *used: int | None) -> tuple[str, ...]:
+        labels = listing(self.header[i] for i in self.others(*used))
+        return (f"Columns of {self.name} not used: {labels}.",) if labels else ()
+
     def find(self, names: Iterable[str], taken: Collection[int | None] = ()) -> int | None:
         """The column that bears the earliest of these names, if any does."""
         found = (locate(self.header, name, self.name) for name in names)
