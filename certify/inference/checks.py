@@ -1,15 +1,21 @@
 """The checks for other causes. A failed one can only withhold the verdict `contagion`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from certify.inference.drift import Drift
 from certify.inference.dyads import Dyads
-from certify.inference.exact import ExactTest, rank_p_value
+from certify.inference.exact import ExactTest
 from certify.inference.settings import Settings
 from certify.inference.unbounded import durations_p_value, equalities_p_value
 
+if TYPE_CHECKING:
+    from certify.models.stored import ModelCertificate
+
+# With fewer pairs, half of them cannot choose a useful score for each of 256 outcomes.
+_FEWEST_TO_SPLIT = 2000
 # Following a wave later leaves a shortage of same-wave agreement that can be nearly as large.
 _ECHO = 1.5
 
@@ -20,6 +26,7 @@ class Check:
     """None when the check does not apply."""
     p_value: float | None
     finding: str
+    certificate: "ModelCertificate | None" = field(default=None, repr=False)
 
 
 def drift_check(drift: Drift, settings: Settings) -> Check:
@@ -42,22 +49,29 @@ def unbounded_check(
         finding = "Influence from third parties changes over time, which a model of pairs omits."
         return Check(None, None, finding)
     p_values = {
-        "brief changes come earlier or later than it allows": equalities_p_value(
+        "brief changes come too often early, or late": equalities_p_value(
             table, settings.shuffles, rng
         ),
         "states grow likelier to end the longer they last": durations_p_value(table),
     }
-    symptom = min(p_values, key=p_values.__getitem__)
-    p_value = min(1.0, len(p_values) * p_values[symptom])
-    if p_value <= settings.check_level:
-        return Check(False, p_value, f"Not even unbounded contagion fits the pairs: {symptom}.")
-    return Check(True, p_value, "Hidden traits with unbounded contagion are not ruled out.")
+    closed, certificate = dyads.first_closed_windows(), None
+    if sum(closed.values()) >= _FEWEST_TO_SPLIT:
+        from certify.inference.certified import misfit_test
+
+        settings.report("looking for a test of unbounded contagion")
+        p_value, certificate = misfit_test(closed, settings.check_level / 3, rng)
+        p_values["they break a proved bound of that model"] = p_value
+    symptoms = [name for name, p in p_values.items() if len(p_values) * p <= settings.check_level]
+    p_value = min(1.0, len(p_values) * min(p_values.values()))
+    if not symptoms:
+        return Check(True, p_value, "Hidden traits with unbounded contagion are not ruled out.")
+    finding = f"Not even unbounded contagion fits the pairs: {', and '.join(symptoms)}."
+    return Check(False, p_value, finding, certificate)
 
 
 def timing_check(test: ExactTest, settings: Settings) -> Check:
     if test.p_value > settings.alpha:
         return Check(None, None, "There is no association whose timing could be examined.")
-    p_value = rank_p_value(np.abs(test.z_scores_of("same_wave")))
     together = max(test.z["same_wave"], -test.z["same_wave"] / _ECHO)
     if together >= max(abs(test.z["lagged"]), abs(test.z["reversed"])):
         finding = (
@@ -65,5 +79,5 @@ def timing_check(test: ExactTest, settings: Settings) -> Check:
             "influence faster than the waves, or circumstances that they share; these data cannot "
             "say which."
         )
-        return Check(False, p_value, finding)
-    return Check(True, p_value, "The association is strongest at a lag of one wave.")
+        return Check(False, None, finding)
+    return Check(True, None, "The association is strongest at a lag of one wave.")

@@ -1,0 +1,88 @@
+"""Tests a network and a behaviour over time for contagion."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from certify.errors import InputError
+from certify.files import PathLike, check_outputs, write_files
+from certify.inference.analysis import Analysis, analysis_of_counts, analysis_of_dataset
+from certify.inference.settings import Settings
+from certify.panels.counts import Counts, read_counts
+from certify.panels.dataset import load_dataset
+from certify.panels.options import ReadOptions
+from certify.progress import status_line
+
+if TYPE_CHECKING:
+    from certify.panels.network import NetworkSource
+    from certify.tables import TableSource
+
+_PROOFS = (".json", ".tex")
+
+
+def analyze(
+    edges: "NetworkSource | None" = None,
+    panel: "TableSource | None" = None,
+    *,
+    counts: "TableSource | Counts | None" = None,
+    binarize: str | None = None,
+    alpha: float = 0.05,
+    seed: int = 0,
+    shuffles: int | None = None,
+    strength: bool = True,
+    output: PathLike | Iterable[PathLike] = (),
+    **reading: Unpack[ReadOptions],
+) -> Analysis:
+    """Can hidden traits alone explain the behaviour, and if not, is it contagion and how strong?
+
+    Give `edges` and `panel`, or a table of `counts`. The ending of each `output` says what it
+    gets: `.html` the report, `.csv` the count table, `.json` or `.tex` the certificate, if there
+    is one.
+    """
+    settings = Settings.checked(alpha, seed, shuffles)
+    if not isinstance(strength, bool):
+        raise InputError(f"strength: expected True or False, not {strength!r}")
+    paths = _paths(output)
+    inputs = [source for source in (edges, panel, counts) if isinstance(source, str | os.PathLike)]
+    check_outputs(paths, (".html", ".csv", *_PROOFS), inputs)
+    with status_line() as report:
+        settings = replace(settings, report=report)
+        report("reading")
+        if counts is not None:
+            for name, value in {
+                "edges": edges,
+                "panel": panel,
+                "binarize": binarize,
+                **reading,
+            }.items():
+                if value is not None:
+                    raise InputError(f"{name}: this does not go with a table of counts")
+            result = analysis_of_counts(read_counts(counts), settings, strength)
+        elif edges is None or panel is None:
+            raise InputError("give both edges and panel, or else counts")
+        else:
+            dataset = load_dataset(edges, panel, binarize=binarize, **reading)
+            result = analysis_of_dataset(dataset, settings, strength)
+    contents = {path: text for path in paths if (text := _contents(result, path.suffix.lower()))}
+    write_files(contents)
+    return replace(result, files=tuple(map(str, contents)))
+
+
+def _paths(output: object) -> list[Path]:
+    if isinstance(output, str | os.PathLike):
+        return [Path(output)]
+    if isinstance(output, Iterable) and not isinstance(output, bytes):
+        return [path for item in output for path in _paths(item)]
+    raise InputError(f"output: expected the name of a file, not {type(output).__name__}")
+
+
+def _contents(result: Analysis, suffix: str) -> str | None:
+    if suffix in _PROOFS:
+        return result.certificate.render(suffix) if result.certificate else None
+    if suffix == ".csv":
+        return result.counts.to_csv()
+    from certify.report.page import page
+
+    return page(result)

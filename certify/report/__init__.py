@@ -1,0 +1,1 @@
+"""An analysis in words, in plots and as one HTML page."""
