@@ -1,0 +1,166 @@
+"""certify study: Monte Carlo studies of the estimators."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from certify.errors import InputError
+from certify.estimators.arguments import one_of, whole_number
+from certify.files import PathLike, write_files
+from certify.results import Result
+from certify.study import grid, hidden, runner
+from certify.synthetic import diffusion
+
+_SCENARIOS = {"paper": grid, "hidden-trait": hidden}
+_MOST_NETWORKS = 200_000
+_PICTURED_NODES = 1000
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Result):
+    scenario: str
+    seed: int
+    networks: int
+    resumed: int
+    results: Sequence[grid.Accuracy | hidden.Rate]
+    files: Sequence[Path]
+    estimates: pd.DataFrame = field(repr=False, compare=False)
+
+
+def study(
+    scenario: str = "paper",
+    *,
+    output: PathLike | None = None,
+    replicates: int | None = None,
+    jobs: int | None = None,
+    seed: int = 0,
+    nodes: int | Sequence[int] | None = None,
+    treatments: str | Sequence[str] | None = None,
+    influence: float | Sequence[float] | None = None,
+    waves: int | None = None,
+    scheduler: str | None = None,
+) -> Study:
+    """Run the paper's grid, or the `hidden-trait` scenario; options left out take its defaults.
+
+    With an `output` folder, tables and figures are written there, and finished replicates are kept
+    so that the same call resumes. `jobs` defaults to every core and never changes the results.
+    `scheduler` is the address of a Dask cluster; `joblib.parallel_config` is honoured too.
+    """
+    one_of("scenario", scenario, _SCENARIOS)
+    design = _SCENARIOS[scenario]
+    replicates = design.REPLICATES if replicates is None else replicates
+    cells = _cells(
+        _several("nodes", nodes, design.SIZES),
+        _several("treatments", treatments, design.TREATMENTS),
+        _several("influence", influence, design.INFLUENCES),
+        design.WAVES if waves is None else waves,
+    )
+    whole_number("replicates", replicates, 1, _MOST_NETWORKS // len(cells))
+    whole_number("seed", seed, 0, 2**63 - 1)
+    if jobs not in (None, -1):
+        whole_number("jobs", jobs, 1, 1024)
+    folder = None if output is None else _prepare(output)
+    tasks = [runner.Task(scenario, cell, int(seed), i) for cell in cells for i in range(replicates)]
+    with _cluster(scheduler):
+        estimates, resumed = runner.run(design.replicate, tasks, jobs or -1, folder)
+    results = list(design.results(estimates))
+    files = {}
+    if folder:
+        contents = _contents(scenario, seed, results, estimates)
+        files = {folder / name: content for name, content in contents.items()}
+        write_files(files)
+    return Study(scenario, int(seed), len(tasks), resumed, results, list(files), estimates)
+
+
+def _several(name: str, given: T | Sequence[T] | None, default: Sequence[T]) -> Sequence[Any]:
+    if given is None:
+        return default
+    values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    if not values:
+        raise InputError(f"{name}: give at least one")
+    return values
+
+
+def _cells(
+    sizes: Sequence[int], treatments: Sequence[str], influences: Sequence[float], waves: int
+) -> list[dict[str, Any]]:
+    cells = []
+    for nodes, treatment, influence in product(sizes, treatments, influences):
+        diffusion.check_options(
+            nodes, waves, treatment, diffusion.MATCHING_SHARE, influence=influence
+        )
+        cell = {
+            "nodes": int(nodes),
+            "treatment": treatment,
+            "influence": float(influence),
+            "waves": int(waves),
+        }
+        if cell not in cells:
+            cells.append(cell)
+    return cells
+
+
+def _prepare(output: PathLike) -> Path:
+    if not isinstance(output, str | os.PathLike):
+        raise InputError(f"output: {output!r} is not the path of a folder")
+    try:
+        Path(output).mkdir(parents=True, exist_ok=True)
+    except FileExistsError:
+        raise InputError(f"{output}: this is a file, not a folder") from None
+    except OSError as error:
+        raise InputError(f"{output}: {error.strerror}") from None
+    return Path(output)
+
+
+@contextmanager
+def _cluster(scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
+    except ImportError:
+        raise InputError("scheduler: this needs pip install 'certify-bounds[cluster]'") from None
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(f"scheduler: cannot use {scheduler!r} ({error})") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield
+
+
+def _contents(
+    scenario: str, seed: int, results: Sequence[Any], estimates: pd.DataFrame
+) -> dict[str, str | bytes]:
+    from certify.study import figures
+
+    table = pd.DataFrame(map(asdict, results))
+    tallies = "failures" if scenario == "paper" else "verdicts"
+    table[tallies] = ["; ".join(f"{k}: {n}" for k, n in each.items()) for each in table[tallies]]
+    summary, raw = (frame.to_csv(index=False, lineterminator="\n") for frame in (table, estimates))
+    if scenario != "paper":
+        plots = figures.rates_figure(table, hidden.ALPHA)
+        return {"hidden-trait.csv": summary, "hidden-trait-estimates.csv": raw, **plots}
+    pictured = diffusion.draw(
+        np.random.default_rng(seed),
+        nodes=min(int(table.nodes.max()), _PICTURED_NODES),
+        waves=grid.WAVES,
+        treatment="threshold",
+        influence=0,
+    )
+    return {
+        "results.csv": summary,
+        "estimates.csv": raw,
+        **figures.network_figure(pictured),
+        **figures.accuracy_figure(table, "bias"),
+        **figures.accuracy_figure(table, "rmse"),
+    }

@@ -1,0 +1,1 @@
+"""Monte Carlo studies of the estimators: Franco and MacDonald's grid, and a hidden trait."""
