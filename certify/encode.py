@@ -1,22 +1,33 @@
 """Writes the JSON form of docs/format.md, which `certify.kernel.decode` reads."""
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Any
 
-from certify.kernel.claims import Claim, Point, Polynomial, Ring, Statement
-from certify.kernel.decode import FORMAT, VERSION
+from certify.kernel.claims import (
+    Claim,
+    Point,
+    Polynomial,
+    Ring,
+    Statement,
+    Unreadable,
+    written_terms,
+)
+from certify.kernel.decode import FORMAT, NAME, VERSION
 from certify.kernel.proofs import Empty, Identity, Lemmas, Multiplier, Proof, Split, Square
 
 _DEEPEST_INDENT = 12
+_one_line = json.JSONEncoder(check_circular=False).encode
 
 
 def encode(claim: Claim, proof: Proof, witness: Point | None = None) -> dict[str, Any]:
+    names = claim.ring.names()
+    if len(set(filter(NAME.fullmatch, names))) < len(names):
+        raise Unreadable("variables", f"these names cannot be stored: {names!s:.200}")
     return {
         "format": FORMAT,
         "version": VERSION,
-        "variables": list(claim.ring.names()),
+        "variables": list(names),
         "constraints": [_statement(constraint) for constraint in claim.constraints],
         "claim": _statement(claim.conclusion),
         **({} if witness is None else {"witness": encode_point(witness, claim.ring)}),
@@ -26,28 +37,33 @@ def encode(claim: Claim, proof: Proof, witness: Point | None = None) -> dict[str
 
 def dump_json(document: dict[str, Any]) -> str:
     """JSON with one polynomial, statement or factor to a line."""
-    return "".join(_layout(document, 0)) + "\n"
+    pieces: list[str] = []
+    _layout(document, 0, pieces)
+    return "".join([*pieces, "\n"])
 
 
-def _layout(value: Any, depth: int) -> Iterator[str]:
-    parts = list(value.values()) if isinstance(value, dict) else value
-    if depth and not _holds_parts(value, parts):
-        yield json.dumps(value)
-        return
+def _layout(value: Any, depth: int, pieces: list[str]) -> None:
     is_object = isinstance(value, dict)
-    labels = [f"{json.dumps(key)}: " for key in value] if is_object else [""] * len(parts)
     margin = "\n" + " " * min(depth, _DEEPEST_INDENT)
-    yield "{" if is_object else "["
-    for index, (label, part) in enumerate(zip(labels, parts, strict=True)):
-        yield f"{',' if index else ''}{margin} {label}"
-        yield "".join(_layout(part, depth + 1))
-    yield margin + ("}" if is_object else "]")
+    pieces.append("{" if is_object else "[")
+    for index, (key, part) in enumerate(value.items() if is_object else enumerate(value)):
+        label = f"{_one_line(key)}: " if is_object else ""
+        pieces.append(f"{',' if index else ''}{margin} {label}")
+        if _holds_parts(part):
+            _layout(part, depth + 1, pieces)
+        else:
+            pieces.append(_one_line(part))
+    pieces.append(margin + ("}" if is_object else "]"))
 
 
-def _holds_parts(value: Any, parts: Any) -> bool:
-    if not isinstance(value, dict | list) or not {dict, list} & set(map(type, parts)):
+def _holds_parts(value: Any) -> bool:
+    if isinstance(value, dict):
+        if "fact" in value or "square" in value or "relation" in value:
+            return False
+        value = value.values()
+    elif not isinstance(value, list):
         return False
-    return isinstance(value, list) or not value.keys() & {"fact", "square", "relation"}
+    return not {dict, list}.isdisjoint(map(type, value))
 
 
 def encode_point(point: Point, ring: Ring) -> dict[str, str]:
@@ -55,15 +71,10 @@ def encode_point(point: Point, ring: Ring) -> dict[str, str]:
 
 
 def encode_polynomial(polynomial: Polynomial, names: Sequence[str] = ()) -> dict[str, str]:
-    names = tuple(names or polynomial.context().names())
-    monomials = [_monomial(names, exponents) for exponents in polynomial.monoms()]
-    return dict(zip(monomials, map(str, polynomial.coeffs()), strict=True))
-
-
-@lru_cache(maxsize=2**14)
-def _monomial(names: tuple[str, ...], exponents: tuple[int, ...]) -> str:
-    powers = zip(names, exponents, strict=True)
-    return "*".join(name if k == 1 else f"{name}^{k}" for name, k in powers if k) or "1"
+    """The polynomial's JSON form, with its variables called `names` if those are given."""
+    if names:
+        polynomial = Ring.get(tuple(names), "lex").from_dict(polynomial.to_dict())
+    return written_terms(polynomial)
 
 
 def _statement(statement: Statement) -> dict[str, Any]:
@@ -88,7 +99,7 @@ def _identity(identity: Identity) -> dict[str, Any]:
     return {
         "rule": "identity",
         "factors": factors,
-        "terms": encode_polynomial(identity.terms, tuple(factors)),
+        "terms": encode_polynomial(identity.terms),
         **({"multiples": multiples} if multiples else {}),
     }
 

@@ -242,7 +242,7 @@ def show(statement: Statement) -> str:
 
 
 def check_file(path: Path) -> None:
-    data = json.loads(path.read_text("utf-8-sig"), object_pairs_hook=without_repeats)
+    data = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
     keys = "format version variables constraints claim proof"
     kind, version, variables, written, conclusion, proof = fields(data, keys, "witness comment")
     matching("certify-certificate", kind)

@@ -1,5 +1,6 @@
 """Claims: for all real values of the variables, the constraints imply the conclusion."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,10 +12,19 @@ Ring = fmpq_mpoly_ctx
 Point = tuple[fmpq, ...]
 Relation = Literal["<=", ">=", "="]
 
+_TERM = re.compile(r" ([+-]) ([0-9/]*)\*?([^ ]*)")
+
 
 def ring_of(variables: Sequence[str]) -> Ring:
     """The polynomials in these variables, with rational coefficients."""
     return fmpq_mpoly_ctx.get(tuple(variables), "deglex")
+
+
+def written_terms(p: Polynomial) -> dict[str, str]:
+    """Monomials and coefficients as text. Unlike `monoms`, this is quick in wide rings."""
+    text = str(p)
+    terms = _TERM.findall(f" - {text[1:]}" if text[0] == "-" else f" + {text}") if len(p) else ()
+    return {monomial or "1": sign.strip("+") + (size or "1") for sign, size, monomial in terms}
 
 
 @dataclass(frozen=True)

@@ -1,55 +1,125 @@
-"""Size limits. FLINT aborts the process when memory runs out, so sizes are bounded beforehand."""
+"""Arithmetic within limits. FLINT aborts when memory runs out, so sizes are bounded beforehand.
 
-from collections.abc import Iterable, Sequence
-from math import comb, lcm, prod
+An estimate here decides only whether and how to multiply out, never what the result is.
+"""
 
-from flint import fmpq
+from collections.abc import Iterable, Iterator, Sequence
+from math import comb, prod
 
-from certify.kernel.claims import Polynomial, Ring, Unreadable
+from flint import fmpq, fmpz
+
+from certify.kernel.claims import Polynomial, Ring, Unreadable, written_terms
 
 MAX_DEPTH = 200
 MAX_FACTS = 20_000
 MAX_NAMES = 10_000
 MAX_DIGITS = 1_000_000
 MAX_EXPONENT = 10_000
+MAX_NUMBER_BITS = 2**25
 MAX_BITS = 2**32
+MAX_FILE_BITS = 2**35
+MAX_WORK = 2**32
+
+
+def common_denominator(denominators: Iterable[fmpz], terms: int) -> fmpz | None:
+    """The least common multiple, or None if it is too large for that many terms to share."""
+    common, most_bits = fmpz(1), min(MAX_BITS // (terms + 1), MAX_NUMBER_BITS)
+    for denominator in denominators:
+        common = common.lcm(denominator)
+        if common.bit_length() > most_bits:
+            return None
+    return common
 
 
 def height(coefficients: Sequence[fmpq]) -> int:
     """Bounds the bits in the sum of the numerators, once they share a denominator."""
-    common = 1
-    for denominator in {coefficient.q for coefficient in coefficients}:
-        common = lcm(common, int(denominator))
-        if common.bit_length() * len(coefficients) > MAX_BITS:
-            break
-    largest = max(map(fmpq.height_bits, coefficients), default=0)
+    common = common_denominator(set(map(fmpq.denom, coefficients)), len(coefficients))
+    if common is None:
+        return MAX_BITS
+    largest = max(map(fmpq.height_bits, coefficients)) if coefficients else 0
     return largest + common.bit_length() + len(coefficients).bit_length()
+
+
+def joint_height(polynomials: Iterable[Polynomial]) -> int:
+    return height([coefficient for p in polynomials for coefficient in p.coeffs()])
 
 
 def bits_per_term(coefficient_bits: int, variable_count: int) -> int:
     return coefficient_bits + 8 * variable_count + 64
 
 
-def _monomial_counts(outer: Polynomial, inner: Sequence[Polynomial], ring: Ring) -> Iterable[int]:
-    """Upper bounds on the number of monomials in outer(inner), the cheapest first."""
-    degree = int(outer.total_degree()) * max([0, *(int(p.total_degree()) for p in inner)])
-    yield comb(ring.nvars() + max(degree, 0), ring.nvars())
-    corners = [ring.term(1, [max(d, 0) for d in p.degrees()]) for p in inner]
-    unsigned = outer.context().from_dict(dict.fromkeys(outer.monoms(), 1))
-    yield prod(int(d) + 1 for d in unsigned.compose(*corners, ctx=ring).degrees())
-    yield sum(
-        prod(comb(len(p) + int(k) - 1, int(k)) for p, k in zip(inner, powers, strict=True) if k)
-        for powers in outer.monoms()
-    )
+class Budget:
+    """Room for polynomials in `ring` whose coefficients never have more than `bits` bits."""
+
+    def __init__(self, ring: Ring, bits: int, place: str, limit: int = MAX_BITS) -> None:
+        if bits > MAX_NUMBER_BITS:
+            raise Unreadable(place, "multiplying this out could make numbers that are too large")
+        self.ring, self.bits, self.place, self.limit = ring, bits, place, limit
+        self.terms = limit // bits_per_term(bits, ring.nvars())
+        self.pairs = MAX_WORK // (bits // 64 + 1)  # of terms, that may still be multiplied
+
+    def allow(self, terms: int) -> None:
+        if terms > self.terms:
+            cause = f"multiplying this out could take over {self.limit >> 23} MiB"
+            raise Unreadable(self.place, cause)
+
+    def sum(self, parts: Iterable[Polynomial]) -> Polynomial:
+        sums: list[Polynomial] = []
+        for part in parts:
+            while sums and len(sums[-1]) <= 2 * len(part):  # like with like, to stay near linear
+                part = part + sums.pop()
+            self.allow(len(part))
+            sums.append(part)
+        return sum(reversed(sums), self.ring.constant(0))
+
+    def product(self, powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
+        count = prod([comb(len(p) + k - 1, k) for p, k in powers])
+        if count > self.terms:
+            degree = sum(k * int(p.total_degree()) for p, k in powers)
+            box = zip(*([k * int(d) for d in p.degrees()] for p, k in powers), strict=True)
+            self.allow(min(comb(self.ring.nvars() + degree, degree), prod(sum(d) + 1 for d in box)))
+        elif not count:
+            return self.ring.constant(0)
+        product, *rest = [p if k == 1 else p**k for p, k in powers] or [self.ring.constant(1)]
+        for power in rest:
+            self.pairs -= len(product) * len(power)
+            if self.pairs < 0:
+                raise Unreadable(self.place, "multiplying this out would take too long")
+            product = product * power
+        return product
 
 
 def expand(
     outer: Polynomial, inner: Sequence[Polynomial], ring: Ring, place: str, limit: int = MAX_BITS
 ) -> Polynomial:
     """outer(inner), multiplied out in `ring`, unless that could take more than `limit` bits."""
-    powers = zip(outer.degrees(), inner, strict=True)
-    bits = height(outer.coeffs()) + sum(int(k) * height(p.coeffs()) for k, p in powers if k > 0)
-    affordable = limit // bits_per_term(bits, ring.nvars())
-    if not affordable or all(count > affordable for count in _monomial_counts(outer, inner, ring)):
-        raise Unreadable(place, f"multiplying this out could take over {limit >> 23} MiB")
-    return outer.compose(*inner, ctx=ring)
+    coefficients, degree = outer.coeffs(), max(int(outer.total_degree()), 0)
+    bits = degree * joint_height(inner)
+    if bits > 2**10:  # then a closer estimate is worth its time
+        powers = zip(outer.degrees(), inner, strict=True)
+        bits = min(bits, sum(int(k) * height(p.coeffs()) for k, p in powers if k > 0))
+    budget = Budget(ring, height(coefficients) + bits, place, limit)
+    # `compose` is quickest for few factors. It cannot be stopped, so its result must be small too.
+    small = min(budget.terms, max(64 * len(outer), 2**12))
+    if len(inner) <= 64 and any(n <= small for n in _term_bounds(outer, degree, inner, ring)):
+        return outer.compose(*inner, ctx=ring)
+    named = dict(zip(outer.context().names(), inner, strict=True))
+
+    def product(monomial: str) -> Polynomial:
+        powers = [power.partition("^") for power in monomial.split("*") if power != "1"]
+        return budget.product([(named[name], int(k or 1)) for name, _, k in powers])
+
+    terms = zip(written_terms(outer), coefficients, strict=True)
+    return budget.sum(product(monomial) * coefficient for monomial, coefficient in terms)
+
+
+def _term_bounds(
+    outer: Polynomial, degree: int, inner: Sequence[Polynomial], ring: Ring
+) -> Iterator[int]:
+    """Upper bounds on the number of terms in outer(inner), the cheaper first."""
+    degree *= int(max([0, *map(Polynomial.total_degree, inner)]))
+    yield comb(ring.nvars() + degree, degree)
+    if min(map(fmpq.numer, outer.coeffs()), default=0) < 0:  # nothing may cancel among the corners
+        outer = outer.context().from_dict(dict.fromkeys(outer.monoms(), 1))
+    corners = [ring.term(1, [max(d, 0) for d in p.degrees()]) for p in inner]
+    yield prod(int(d) + 1 for d in outer.compose(*corners, ctx=ring).degrees())

@@ -1,19 +1,21 @@
 """The five rules. Each proves a goal `p >= 0` from the facts in scope.
 
-A fact is always cited by writing out its polynomial, so there are no indices to get wrong, and a
-proof stays valid when it is moved to any place where the same facts hold.
+A fact is always cited by writing out its polynomial, so there are no indices to get wrong. A proof
+stays valid wherever the same facts hold, except that a `Multiplier` depends on the domain too.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 from flint import fmpq_mpoly_ctx
 
 from certify.kernel.claims import Point, Polynomial, Ring
 
 
+@cache
 def term_ring(factor_count: int) -> Ring:
-    """The ring of an identity's `terms`, with one variable for each factor."""
-    return fmpq_mpoly_ctx.get(("f", factor_count), "lex")
+    """The ring of an identity's `terms`, with the variables f1, f2, ... for its factors."""
+    return fmpq_mpoly_ctx.get(tuple(f"f{n + 1}" for n in range(factor_count)), "lex")
 
 
 @dataclass(frozen=True)

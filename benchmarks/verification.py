@@ -1,0 +1,176 @@
+"""How fast certificates are read, checked and written: python -m benchmarks.verification
+
+Times are CPU seconds, the best of a few runs. `--memory` instead runs `certify verify` as a whole
+process on files of up to two million terms, and reports its peak memory.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import combinations_with_replacement, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flint import fmpq
+
+from certify.building import Product, identities_of, identity_of
+from certify.encode import dump_json, encode
+from certify.kernel.check import check
+from certify.kernel.claims import Claim, Polynomial, Ring, Statement, ring_of
+from certify.kernel.decode import _monomial_reader, decode, load_json
+from certify.kernel.proofs import Identity, Proof, Split, Square, term_ring
+
+Example = tuple[Claim, Proof]
+
+
+def _ring(variables: int) -> Ring:
+    return ring_of([f"x{index}" for index in range(variables)])
+
+
+def _claim(facts: list[Polynomial], goal: Polynomial) -> Claim:
+    zero = goal.context().constant(0)
+    return Claim(tuple(Statement(f, ">=", zero) for f in facts), Statement(goal, ">=", zero))
+
+
+def bernstein(variables: int, degree: int, cells: int) -> Example:
+    """A dense polynomial on the unit box, halved into cells with one Bernstein identity each."""
+    rng, ring = random.Random(1), _ring(variables)
+    grid = list(product(range(degree + 1), repeat=variables))
+    goal = ring.from_dict({powers: fmpq(rng.randint(-99, 99), 100) for powers in grid}) + len(grid)
+    factors = term_ring(2 * variables)
+    ups, downs = factors.gens()[::2], factors.gens()[1::2]
+
+    def identity(box: list[tuple[fmpq, fmpq]]) -> Identity:
+        # With u = x - low and v = high - x: x = (high u + low v) / width, and 1 = (u + v) / width.
+        homogeneous = {
+            tuple(k for power in powers for k in (power, degree - power)): coefficient
+            for powers, coefficient in goal.terms()
+        }
+        terms = factors.from_dict(homogeneous)
+        for axis, (low, high) in enumerate(box):
+            u, v, images = ups[axis], downs[axis], list(factors.gens())
+            width = high - low
+            images[2 * axis : 2 * axis + 2] = (high * u + low * v) / width, (u + v) / width
+            terms = terms.compose(*images)
+        sides = zip(ring.gens(), box, strict=True)
+        return Identity(tuple(f for x, (low, high) in sides for f in (x - low, high - x)), terms)
+
+    def tree(box: list[tuple[fmpq, fmpq]], cells: int, axis: int) -> Proof:
+        if cells == 1:
+            return identity(box)
+        (low, high), following = box[axis], (axis + 1) % variables
+        middle = (low + high) / 2
+        upper = tree([*box[:axis], (middle, high), *box[axis + 1 :]], cells // 2, following)
+        lower = tree([*box[:axis], (low, middle), *box[axis + 1 :]], cells - cells // 2, following)
+        return Split(ring.gen(axis) - middle, upper, lower)
+
+    facts = [fact for x in ring.gens() for fact in (x, 1 - x)]
+    return _claim(facts, goal), tree([(fmpq(0), fmpq(1))] * variables, cells, 0)
+
+
+def products(variables: int, count: int) -> Example:
+    """Products of two of the sides of a box, as a degree-2 Handelman LP gives."""
+    rng, ring = random.Random(2), _ring(variables)
+    facts = [fact for x in ring.gens() for fact in (x, 1 - x)]
+    pairs = rng.sample(list(combinations_with_replacement(range(len(facts)), 2)), count)
+    weights: dict[Product, fmpq] = {pair: fmpq(rng.randint(1, 2**30), 2**30) for pair in pairs}
+    goal = sum((w * facts[i] * facts[j] for (i, j), w in weights.items()), ring.constant(0))
+    return _claim(facts, goal), identity_of(facts, weights)
+
+
+def squares(variables: int, count: int) -> Example:
+    """A sum of squares of linear forms in three variables each."""
+    rng, ring = random.Random(3), _ring(variables)
+    bases = [
+        sum((rng.randint(1, 99) * x for x in rng.sample(ring.gens(), 3)), ring.constant(-1))
+        for _ in range(count)
+    ]
+    weights = [fmpq(rng.randint(1, 2**30), 2**30) for _ in bases]
+    goal = sum((w * base**2 for w, base in zip(weights, bases, strict=True)), ring.constant(0))
+    terms: dict[Product, fmpq] = {(index,): weight for index, weight in enumerate(weights)}
+    return _claim([], goal), identity_of([Square(base) for base in bases], terms)
+
+
+EXAMPLES: dict[str, Callable[[], Example]] = {
+    "one cell of 9 terms": partial(bernstein, 2, 2, 1),
+    "2,000 cells of 9 terms": partial(bernstein, 2, 2, 2000),
+    "1,000 cells of 27 terms": partial(bernstein, 3, 2, 1000),
+    "500 cells of 81 terms": partial(bernstein, 4, 2, 500),
+    "200 cells of 256 terms": partial(bernstein, 4, 3, 200),
+    "one cell of 15,625 terms, 6 variables": partial(bernstein, 6, 4, 1),
+    "16 cells of 15,625 terms": partial(bernstein, 6, 4, 16),
+    "1,000 products of 100 facts": partial(products, 50, 1000),
+    "2,000 squares in 50 variables": partial(squares, 50, 2000),
+}
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < 0.2:
+        _monomial_reader.cache_clear()  # as in a new process
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def _numbers(value: object) -> int:
+    """The terms of all polynomials in a JSON value, the factors' own included."""
+    if isinstance(value, dict | list):
+        return sum(map(_numbers, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and value[-1].isdigit()
+
+
+def _speed_row(name: str, claim: Claim, proof: Proof) -> str:
+    terms = sum(len(identity.terms) for identity in identities_of(proof))
+    text = dump_json(encode(claim, proof)).encode()
+    checking = _seconds(lambda: check(claim, proof))
+    verifying = _seconds(lambda: check(*decode(load_json(text))))
+    writing = _seconds(lambda: dump_json(encode(claim, proof)))
+    rates = terms / verifying, _numbers(load_json(text)) / verifying, terms / writing
+    return f"| {name} | {1000 * checking:.2f} | {' | '.join(f'{r:,.0f}' for r in rates)} |"
+
+
+def speed() -> None:
+    print(
+        "| proof | check alone, ms | read and check, terms/s"
+        " | the same, counting every polynomial's terms | write, terms/s |"
+    )
+    print("| --- | ---: | ---: | ---: | ---: |")
+    for name, example in EXAMPLES.items():
+        print(_speed_row(name, *example()), flush=True)
+
+
+def _save(path: Path, cells: int) -> None:
+    path.write_text(dump_json(encode(*bernstein(4, 3, cells))))
+
+
+def memory() -> None:
+    print("| terms | file, MB | CPU seconds | terms/s | peak memory, MB |")
+    print("| ---: | ---: | ---: | ---: | ---: |")
+    # Another process builds the files, since a child's peak memory starts from its parent's.
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as builder:
+        for cells in (80, 800, 8000):
+            path, terms = Path(folder, "proof.json"), 256 * cells
+            builder.submit(_save, path, cells).result()
+            command = [sys.executable, "-m", "certify", "verify", str(path)]
+            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+            if status:
+                raise SystemExit("the certificate was not accepted")
+            seconds = usage.ru_utime + usage.ru_stime
+            print(
+                f"| {terms:,} | {path.stat().st_size / 1e6:.1f} | {seconds:.2f}"
+                f" | {terms / seconds:,.0f} | {usage.ru_maxrss / 1e3:.0f} |"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memory", action="store_true")
+    (memory if parser.parse_args().memory else speed)()

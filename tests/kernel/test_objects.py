@@ -1,0 +1,104 @@
+"""Proofs that reach the kernel as objects, which no reader has looked at."""
+
+from fractions import Fraction
+
+import pytest
+from flint import fmpq, fmpz_mpoly_ctx
+
+from certify.encode import encode, encode_polynomial
+from certify.kernel.check import check, value_at
+from certify.kernel.claims import Claim, Rejected, Statement, Unreadable, ring_of
+from certify.kernel.proofs import (
+    Identity,
+    Lemma,
+    Lemmas,
+    Multiple,
+    Multiplier,
+    Split,
+    Square,
+    term_ring,
+)
+
+RING = ring_of(["x", "y"])
+x, y = RING.gens()
+ZERO, F, NO_TERMS = x - x, term_ring(1).gen(0), term_ring(0).constant(0)
+FOREIGN = ring_of(["y", "x"]).gen(0)
+INTEGRAL = fmpz_mpoly_ctx.get(("x", "y"), "deglex").gen(0)
+
+
+def ge(p):
+    return Statement(p, ">=", p - p)
+
+
+CLAIM, PROOF = Claim((ge(x),), ge(x)), Identity((x,), F)
+
+
+def by_x(point, d=x):
+    return Multiplier(d, point, PROOF, Identity((x,), F**2))
+
+
+BAD = {
+    "x < 0 taken as x >= 0": (Claim((Statement(x, "<", ZERO),), ge(x)), PROOF),
+    "an iterator of constraints": (Claim(iter([ge(x)]), ge(x)), PROOF),
+    "a constraint in another ring": (Claim((ge(x), ge(FOREIGN)), ge(x)), PROOF, (1, -1)),
+    "sides in two rings": (Claim((ge(x),), Statement(x, ">=", FOREIGN)), PROOF),
+    "a claim over the integers": (Claim((ge(INTEGRAL),), ge(INTEGRAL)), PROOF),
+    "a fact in another ring": (CLAIM, Identity((FOREIGN,), F)),
+    "a square in another ring": (CLAIM, Identity((Square(FOREIGN),), F)),
+    "an index as a fact": (Claim((ge(ZERO),), ge(ZERO)), Identity((0,), F)),
+    "too few factors": (CLAIM, Identity((), F)),
+    "too many factors": (CLAIM, Identity((x, x), F)),
+    "terms over the variables": (CLAIM, Identity((x, x), x)),
+    "a number as the terms": (CLAIM, Identity((), 1)),
+    "a multiple in another ring": (
+        Claim((Statement(x, "=", ZERO),), ge(x)),
+        Identity((), NO_TERMS, (Multiple(x, FOREIGN),)),
+    ),
+    "a form in another ring": (CLAIM, Split(FOREIGN, PROOF, PROOF)),
+    "a lemma in another ring": (
+        CLAIM,
+        Lemmas((Lemma(FOREIGN * 0, Identity((), NO_TERMS)),), PROOF),
+    ),
+    "a multiplier in another ring": (CLAIM, by_x((1, 1), FOREIGN)),
+    "a short point": (CLAIM, by_x((1,))),
+    "a long witness": (CLAIM, PROOF, (1, 1, 1)),
+    "a short witness with no constraints": (Claim((), ge(ZERO)), Identity((), NO_TERMS), ()),
+    "a float": (CLAIM, PROOF, (0.5, 1)),
+    "a Fraction": (CLAIM, by_x((Fraction(1, 2), 1))),
+    "a hole": (CLAIM, Split(y, PROOF, None)),
+    "a solver's status": (CLAIM, "optimal"),
+}
+
+
+def test_the_unspoilt_proofs_are_accepted():
+    check(CLAIM, PROOF, (fmpq(1, 2), 1))
+    check(CLAIM, by_x((1, 1)))
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_bad_objects_are_rejected(name):
+    with pytest.raises(Rejected):
+        check(*BAD[name])
+
+
+def test_a_wrong_identity_reports_its_place_and_difference():
+    with pytest.raises(Rejected) as caught:
+        check(CLAIM, Split(y, PROOF, Identity((x,), 3 * F)))
+    assert (caught.value.place, caught.value.difference) == ("proof.nonpositive", -2 * x)
+
+
+def test_value_at():
+    assert value_at(x**2 * y - fmpq(1, 3), (fmpq(1, 2), fmpq(-4))) == fmpq(-4, 3)
+
+
+def test_polynomials_are_written_with_every_sign_and_name():
+    p = -x * y**2 + x / 3 - y - fmpq(5, 7)
+    assert encode_polynomial(p) == {"x*y^2": "-1", "x": "1/3", "y": "-1", "1": "-5/7"}
+    renamed = {"a_+*b_-^2": "-1", "a_+": "1/3", "b_-": "-1", "1": "-5/7"}
+    assert encode_polynomial(p, ["a_+", "b_-"]) == renamed
+
+
+@pytest.mark.parametrize("names", [["x", "x"], ["x^2"], ["1"]])
+def test_names_that_would_be_misread_are_not_written(names):
+    with pytest.raises(Unreadable, match="cannot be stored"):
+        encode(Claim((), ge(ring_of(names).constant(0))), Identity((), NO_TERMS))

@@ -1,0 +1,81 @@
+"""The table of cases, the format page's example and the stored files, before both checkers."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.kernel import cases, generate
+from tests.kernel.judges import ROOT, independent_verdict, kernel_verdict
+
+TABLES = {
+    "valid": cases.VALID,
+    "invalid": cases.INVALID,
+    "unreadable": cases.MISSHAPEN | cases.MISWRITTEN,
+}
+CASES = [
+    pytest.param(document, verdict, id=f"{verdict}: {name}")
+    for verdict, table in TABLES.items()
+    for name, document in table.items()
+]
+STORED = sorted((ROOT / "tests/stored").glob("*.json"))
+
+
+@pytest.mark.parametrize(("document", "verdict"), CASES)
+def test_case(document, verdict, tmp_path):
+    assert kernel_verdict(document) == verdict
+    assert independent_verdict(document, tmp_path) == verdict
+
+
+@pytest.mark.parametrize(
+    ("document", "verdict"),
+    [case for case in CASES if isinstance(case.values[0], dict) and case.values[0]["variables"]],
+)
+def test_unused_variables_change_no_verdict(document, verdict):
+    """Wide rings are read by other code."""
+    document, spare = json.loads(json.dumps(document)), {f"w{n}": "0" for n in range(40)}
+    document["variables"] += spare
+    for container, key in list(generate.slots(document)):
+        if key in ("point", "witness") and container[key]:
+            container[key] |= spare
+    assert kernel_verdict(document) == verdict
+
+
+def test_the_example_on_the_format_page(tmp_path):
+    [example] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/format.md").read_text("utf-8"), re.S)
+    assert kernel_verdict(example) == independent_verdict(example, tmp_path) == "valid"
+    assert kernel_verdict(example.replace('{"1": "1/3"}', '{"1": "1/5"}')) == "invalid"
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
+def test_stored_files_verify_for_ever(path, tmp_path):
+    assert kernel_verdict(path.read_bytes()) == "valid"
+    assert independent_verdict(path.read_bytes(), tmp_path) == "valid"
+
+
+def test_stored_files_cover_the_format():
+    slots = [slot for path in STORED for slot in generate.slots(json.loads(path.read_bytes()))]
+    used = {container[key] if key == "rule" else key for container, key in slots}
+    assert used >= {*generate.RULES, "fact", "square", "multiples", "witness", "comment"}
+
+
+@pytest.mark.parametrize(
+    ("document", "status", "output"),
+    [
+        (cases.VALID["identity: 5,000 digits"], 0, f"claim: 1/{cases.LONG}*x >= 0\n"),
+        (cases.INVALID["identity: no such fact"], 1, "such that: 1*x >= 0\ninvalid: "),
+        (cases.MISSHAPEN["a hole"], 2, "unreadable: "),
+    ],
+    ids=["valid", "invalid", "unreadable"],
+)
+def test_the_independent_checker_needs_only_the_standard_library(
+    document, status, output, tmp_path
+):
+    path = tmp_path / "proof.json"
+    path.write_text(json.dumps(document))
+    command = [sys.executable, "-I", "-S", ROOT / "proofs/check.py", path]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == status
+    assert output in done.stdout + done.stderr
