@@ -1,7 +1,7 @@
 """A model class: every mixture of distributions that are polynomials on a polytope."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -89,10 +89,15 @@ class Model:
 
     def mean(self, observable: Observable) -> Polynomial:
         """The observable's mean as a polynomial in the parameters: c·f in the paper."""
+        return self.weighted(self.totals(observable))
+
+    def weighted(self, totals: Sequence[fmpq]) -> Polynomial:
+        """The mean of any observable with these totals."""
         positions = range(len(self.factors))
         terms = {
             tuple(map(product.count, positions)): total
-            for product, total in zip(self.classes, self.totals(observable), strict=True)
+            for product, total in zip(self.classes, totals, strict=True)
+            if total
         }
         outer = term_ring(len(self.factors)).from_dict(terms)
         return expand(outer, self.factors, self.ring, "observable")

@@ -9,7 +9,8 @@ from typing import Any
 from flint import fmpq
 
 from certify.building import Product
-from certify.certificate import SUFFIXES, Certificate
+from certify.certificate import SUFFIXES as PROOF_SUFFIXES
+from certify.certificate import Certificate
 from certify.encode import dump_json, encode, encode_point, encode_polynomial
 from certify.errors import InputError
 from certify.exact import exact_text, to_fmpq, to_fraction
@@ -22,6 +23,7 @@ from certify.models.families import family
 from certify.models.model import MAX_OUTCOMES, Model, Observable, Weights, frequencies, mean_in
 
 FORMAT, VERSION = "certify-model", 1
+SUFFIXES = (*PROOF_SUFFIXES, ".csv")
 MAX_MIXTURE_BITS = 4096
 
 Mixture = tuple[tuple[fmpq, Point], ...]
@@ -89,14 +91,20 @@ class ModelCertificate:
             raise Rejected("separation.gamma", cause)
 
     def render(self, suffix: str) -> str:
-        """The text of a file with this ending. Coq and Lean get the polynomial inequality alone."""
+        """The text of a file with this ending.
+
+        Coq and Lean get the polynomial inequality alone, and CSV the observable.
+        """
         if suffix == ".json":
             return dump_json(_encode(self))
         if suffix == ".tex":
-            from certify.models.preface import preface
-            from certify.render.latex import document
+            from certify.models.export import document
 
-            return document(self.certificate, preface=preface(self))
+            return document(self)
+        if suffix == ".csv":
+            from certify.models.export import observable_table
+
+            return observable_table(self)
         return self.certificate.render(suffix)
 
     def save(self, *paths: PathLike) -> None:

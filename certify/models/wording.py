@@ -7,15 +7,14 @@ from certify.models.observables import BUILT_IN
 from certify.models.stored import ModelCertificate
 from certify.syntax.text import domain_text, number_text, polynomial_text
 
-MOST_LISTED = 16
-MOST_MONOMIALS = 100
+LONGEST_LIST = 160
 
 
 def statement(result: ModelCertificate) -> str:
     side = "at most" if result.relation == "<=" else "at least"
     bound = number_text(result.bound, result.relation)
     claim = f"in every mixture from {_model_text(result.model)}, "
-    claim += f"the mean of {_observable_text(result.observable)} is {side} {bound}"
+    claim += f"the mean of {_observable_text(result.observable, result.model)} is {side} {bound}"
     if not (separation := result.separation):
         return claim
     total = number_text(Fraction(sum(separation.counts.values())))
@@ -27,7 +26,7 @@ def statement(result: ModelCertificate) -> str:
     )
 
 
-def built_in_name(observable: Observable) -> str | None:
+def _built_in_name(observable: Observable) -> str | None:
     nonzero = {outcome: value for outcome, value in observable.items() if value}
     for name, make in BUILT_IN.items():
         if nonzero == {outcome: value for outcome, value in make().items() if value}:
@@ -35,20 +34,22 @@ def built_in_name(observable: Observable) -> str | None:
     return None
 
 
-def _observable_text(observable: Observable) -> str:
-    if name := built_in_name(observable):
+def _observable_text(observable: Observable, model: Model) -> str:
+    if name := _built_in_name(observable):
         return f"the observable {name}"
     values = [f"{number_text(value)} at {o!r}" for o, value in observable.items() if value]
-    if len(values) > MOST_LISTED:
-        return "the stored observable"
-    return f"the observable ({', '.join([*values, '0 elsewhere' if values else '0 everywhere'])})"
+    if not values:
+        return "the observable 0"
+    listed = ", ".join(values + ["0 elsewhere"] * (len(values) < len(model.outcomes)))
+    return f"the observable ({listed})" if len(listed) <= LONGEST_LIST else "the stored observable"
 
 
 def _model_text(model: Model) -> str:
     if model.family:
         return model.description
-    domain = domain_text(model.constraints)
-    if len(model.outcomes) > MOST_LISTED or sum(map(len, model.factors)) > MOST_MONOMIALS:
-        return f"the stored model ({len(model.outcomes)} outcomes, {domain})"
-    listed = (f"P({o!r}) = {polynomial_text(model.polynomial(o))}" for o in model.outcomes)
-    return f"the stored model ({', '.join(listed)} {domain})"
+    if sum(map(len, model.factors)) <= LONGEST_LIST:
+        listed = (f"P({o!r}) = {polynomial_text(model.polynomial(o))}" for o in model.outcomes)
+        text = f"{', '.join(listed)} {domain_text(model.constraints)}"
+        if len(text) <= LONGEST_LIST:
+            return f"the model ({text})"
+    return f"the stored model of {len(model.outcomes)} outcomes"

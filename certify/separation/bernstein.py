@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from certify.search.lp import Floats
 
 Edge = tuple[int, int]
-"""Two corners. A cut through its middle leaves the first in one half and the second in the other."""
+"""Two corners. Cut through its middle, the first half keeps the first of them."""
 
 
 @cache
@@ -53,7 +53,7 @@ class Basis:
         values = table[self.powers[:, 0], ..., 0]
         for corner in range(1, self.corners):
             values *= table[self.powers[:, corner], ..., corner]
-        return np.moveaxis(values, 0, -1) * self.multinomials
+        return np.asarray(np.moveaxis(values, 0, -1) * self.multinomials)
 
     @cached_property
     def edges(self) -> list[Edge]:
@@ -90,7 +90,7 @@ def grid(corners: int, most: int) -> Floats:
     steps = 1
     while comb(corners - 1 + 2 * steps, corners - 1) <= most:
         steps *= 2
-    return np.array(exponents(corners, steps)) / steps
+    return np.array(exponents(corners, steps), np.float64) / np.float64(steps)
 
 
 def transform(tensors: NDArray[Any], matrices: list[NDArray[Any]]) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """The best test of data against a class, Eq. 1.5, certified from both sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, inf, log10
 
@@ -10,27 +10,24 @@ from certify.certificate import Certificate
 from certify.exact import to_fmpq, to_fraction
 from certify.models.model import Model, Observable, Weights, frequencies, mean_in
 from certify.models.stored import ModelCertificate, Separation, distance_to
-from certify.progress import Report
 from certify.search.budget import Budget
 from certify.search.lp import Floats
 from certify.search.rationals import decimal_below
 from certify.separation import general
 from certify.separation.cells import Forest
-from certify.separation.layout import Layout, layout_of
-from certify.separation.limits import Limits
-from certify.separation.means import SIMPLE_DENOMINATOR, certified, float_totals
+from certify.separation.layout import layout_of
+from certify.separation.limits import SECONDS_PER_TERM, SIMPLE_DENOMINATOR, Limits
+from certify.separation.means import bound_mean, certified, float_totals
 from certify.separation.nearest import NEGLIGIBLE, Distance, Hull
 from certify.separation.peaks import Explorer
+from certify.separation.relaxation import relaxed_test
 
 # The tolerance is shared: most goes to the cells, which cost the most to tighten.
 HULL_SHARE, CELLS_SHARE, ROUNDING_SHARE = 0.1, 0.85, 0.02
 FIRST_STAGE = 150_000
 GROWTH = 1.5
 COLUMNS = 100
-
-
-def _silent(_: str) -> None:
-    pass
+LEAST_FITTING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Estimate:
 
 def estimate(model: Model, data: Weights, tolerance: float = 0.01, seconds: float = 60) -> Estimate:
     """The best observable in [-1, 1] and the L1 distance from the data, quickly and unproved."""
-    search = _Search(model, data, Limits(tolerance / HULL_SHARE, seconds), _silent)
+    search = _Search(model, data, Limits(tolerance / HULL_SHARE, seconds))
     search.approach()
     observable = search.rounded(search.hull.totals)
     highest, _ = search.hull.highest(float_totals(model, observable))
@@ -53,39 +50,30 @@ def estimate(model: Model, data: Weights, tolerance: float = 0.01, seconds: floa
 
 
 def separate_from(
-    model: Model, data: Weights, limits: Limits, degree: int | None = None, report: Report = _silent
+    model: Model, data: Weights, limits: Limits, budget: Budget | None = None
 ) -> ModelCertificate:
-    """With a degree, the observable and its bound are those of Eq. 1.7 at that degree."""
-    search = _Search(model, data, limits, report)
-    if degree is None:
-        search.approach()
-        observable, certificate = search.test()
-    else:
-        from certify.separation.relaxation import relaxed_test
-
-        report(f"solving the relaxation of degree {degree}")
-        observable, certificate = relaxed_test(model, search.hull, degree, search.budget)
-        search.approach()
-    if mean_in(observable, data) <= _bound(certificate):
-        observable = {}
-        certificate = general.bound(model, model.mean({}), "max", 0, search.budget)
-    mixture = search.hull.mixture()
-    upper = to_fmpq(distance_to(model, mixture, data))
-    if upper.q > SIMPLE_DENOMINATOR:
-        upper = -decimal_below(-upper, to_fmpq(search.gap * ROUNDING_SHARE))
-    gamma = mean_in(observable, data) - _bound(certificate)
-    separation = Separation(data, gamma, to_fraction(upper), mixture)
-    return ModelCertificate(model, observable, certificate, separation)
+    """The best test that the limits allow, with a mixture that shows how good it is."""
+    search = _Search(model, data, limits, budget)
+    search.approach()
+    return search.result(search.test())
 
 
-def _bound(certificate: Certificate) -> Fraction:
-    return to_fraction(sum(certificate.claim.conclusion.right.coeffs(), fmpq(0)))
+def separate_at_degree(
+    model: Model, data: Weights, degree: int, limits: Limits, budget: Budget | None = None
+) -> tuple[ModelCertificate, bool]:
+    """The test of Eq. 1.7 at this degree, and whether its LP was solved in time."""
+    search = _Search(model, data, limits, budget)
+    search.approach()
+    test = relaxed_test(model, search.hull, degree, search.budget)
+    return search.result(test), test is not None
 
 
 class _Search:
-    def __init__(self, model: Model, data: Weights, limits: Limits, report: Report) -> None:
-        self.model, self.limits, self.report = model, limits, report
-        self.budget = Budget(limits.seconds)
+    def __init__(
+        self, model: Model, data: Weights, limits: Limits, budget: Budget | None = None
+    ) -> None:
+        self.model, self.data, self.limits = model, data, limits
+        self.budget = budget or Budget(limits.seconds)
         self.layout = layout_of(model)
         self.distance = Distance(model, frequencies(data))
         self.explorer = Explorer(self.layout) if self.layout else None
@@ -97,32 +85,55 @@ class _Search:
         return max(self.limits.tolerance * self.hull.upper, NEGLIGIBLE)
 
     def approach(self) -> None:
-        budget = Budget(self.budget.remaining() / 2)
-        self.hull.approach(min(self.limits.tolerance * HULL_SHARE, 0.02), budget, self.report)
+        self.hull.approach(min(self.limits.tolerance * HULL_SHARE, 0.02), self.budget)
 
     def rounded(self, totals: Floats) -> dict[str, Fraction]:
         digits = max(2, ceil(-log10(self.gap * ROUNDING_SHARE)))
         return self.distance.observable(round(Fraction(total), digits) for total in totals)
 
-    def test(self) -> tuple[Observable, Certificate]:
+    def result(self, test: tuple[Observable, Certificate] | None) -> ModelCertificate:
+        """Comparing outcomes that are equally likely is a test too, and it takes no terms."""
+        tests = [bound_mean(self.model, self.rounded(0 * self.hull.totals), self.limits)]
+        tests += [ModelCertificate(self.model, *test)] if test else []
+        gammas = [mean_in(each.observable, self.data) - each.bound for each in tests]
+        gamma = max(gammas)
+        lower = tests[gammas.index(gamma)]
+        mixture = self.hull.mixture()
+        upper = to_fmpq(distance_to(self.model, mixture, self.data))
+        if upper.q > SIMPLE_DENOMINATOR:
+            upper = -decimal_below(-upper, to_fmpq(self.gap * ROUNDING_SHARE))
+        return replace(lower, separation=Separation(self.data, gamma, to_fraction(upper), mixture))
+
+    def test(self) -> tuple[Observable, Certificate] | None:
+        if self.hull.upper < NEGLIGIBLE / 2:
+            return None
         if not (self.layout and self.explorer):
-            observable = self.rounded(self.hull.totals)
-            mean = self.model.mean(observable)
-            gap = self.gap * (CELLS_SHARE - HULL_SHARE)
-            return observable, general.bound(self.model, mean, "max", gap, self.budget)
+            return self._general_test()
+        in_time = max(self.limits.affordable_terms(self.budget), FIRST_STAGE / 3)
+        if self.layout.least_terms > min(in_time, self.limits.terms):
+            return None
         forest = Forest(self.layout.blocks, self.hull.totals)
         observable = self.rounded(self._grow(forest, self.explorer))
-        return observable, self._prove(observable, self.layout, forest)
-
-    def _prove(self, observable: Observable, layout: Layout, forest: Forest) -> Certificate:
         totals = float_totals(self.model, observable)
         forest.observe(totals)
         if self._gamma(forest, totals) < NEGLIGIBLE / 10:
-            forest = Forest(layout.blocks, totals)
-        self.report(f"checking a proof of {forest.terms:,} terms")
+            return None
         mean, witness = self.model.mean(observable), self.hull.highest(totals)[1]()
         room = self.gap * ROUNDING_SHARE
-        return certified(self.model, mean, fmpq(1), layout, forest, witness, room)
+        return observable, certified(self.model, mean, fmpq(1), self.layout, forest, witness, room)
+
+    def _general_test(self) -> tuple[Observable, Certificate]:
+        """Proving may turn up a higher peak, and then the observable is chosen again."""
+        while True:
+            observable = self.rounded(self.hull.totals)
+            mean, gap = self.model.mean(observable), self.gap * (CELLS_SHARE - HULL_SHARE)
+            certificate = general.bound(self.model, mean, "max", gap, self.budget)
+            assert certificate.witness is not None
+            is_new = self.hull.add([general.points_of(self.model, certificate.witness)])
+            is_spoilt = self.hull.upper - self.hull.lower > 2 * HULL_SHARE * self.gap
+            if not (is_new and is_spoilt and self.budget.remaining()):
+                return observable, certificate
+            self.approach()
 
     def _gamma(self, forest: Forest, totals: Floats) -> float:
         return self.distance.data_mean(totals) - forest.bound
@@ -151,7 +162,7 @@ class _Search:
             if self.hull.add(corners):
                 self.approach()
             fitted, gamma = self._fit(forest, fitted)
-            self.report(f"gamma is between {gamma:.6g} and {self.hull.upper:.6g}")
+            self.budget.report(to_fmpq(max(gamma, 0)), to_fmpq(self.hull.upper))
             is_stuck = stage > 2 * forest.terms and before == (forest.terms, self.hull.upper)
             if gamma >= self._target or stage >= affordable or is_stuck:
                 break
@@ -163,11 +174,13 @@ class _Search:
         program, level = self.distance.program(), -inf
         forest.observe(start)
         best, gamma = start, self._gamma(forest, start)
-        while self.budget.remaining() > self.limits.proving_seconds(forest.terms) * 0.8:
+        spare = self.budget.remaining() - 0.8 * SECONDS_PER_TERM * forest.terms
+        budget = Budget(max(spare, LEAST_FITTING_SECONDS))
+        while budget.remaining():
             for cells in forest.blocks:
                 if len(highest := cells.highest_coefficients(COLUMNS, level)):
                     program.add_columns(self.distance.columns(cells.block.classes, highest))
-            solution = program.solve(self.budget.remaining())
+            solution = program.solve(budget.remaining())
             if solution.status != "optimal":
                 break
             totals, level = self.distance.totals(solution.duals), -solution.duals[-1]

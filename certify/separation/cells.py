@@ -55,7 +55,7 @@ class Cells:
 
     def highest_corners(self, count: int) -> tuple[Sites, Floats]:
         """The best corner in each of the best leaves, and the mean there."""
-        at_corner = outer([each.at_corner[None] * 1.0 for each in self.bases], 1)[0] > 0
+        at_corner = outer([each.at_corner[None].astype(float) for each in self.bases], 1)[0] > 0
         values = self._tensors[:, at_corner]
         leaves = np.argsort(-values.max(axis=1))[:count]
         entries = self._entries(np.flatnonzero(at_corner)[values[leaves].argmax(axis=1)])
@@ -93,7 +93,7 @@ class Cells:
         self._corners = [corners[grown] for corners in self._corners]
         for choice in np.unique(choices):
             for half, places in enumerate((leaves, seconds)):
-                self._halve(places[choices == choice], *self._moves[choice], half)
+                self._halve(places[choices == choice], self._moves[choice], half)
         for leaf, choice in zip(leaves, choices, strict=True):
             node = self._leaves[leaf]
             node.axis, k = self._moves[choice]
@@ -103,7 +103,8 @@ class Cells:
             self._leaves.append(node.halves[1])
         self.tops = self._tensors.max(axis=1)
 
-    def _halve(self, places: Integers, axis: int, edge: int, half: int) -> None:
+    def _halve(self, places: Integers, move: tuple[int, int], half: int) -> None:
+        axis, edge = move
         each = self.bases[axis]
         matrix, linear = each.halves[edge, half], basis(each.corners, 1).halves[edge, half]
         halved = matrix @ self._along(axis, self._tensors[places])
@@ -171,7 +172,7 @@ class Forest:
         worst = sorted(
             (-cells.tops[leaf], index, leaf)
             for index, cells in enumerate(self.blocks)
-            for leaf in np.flatnonzero(cells.tops > level)
+            for leaf in np.flatnonzero(cells.tops > level).tolist()
         )
         chosen: list[list[int]] = [[] for _ in self.blocks]
         allowance = spare_terms / 2

@@ -10,11 +10,13 @@ import numpy as np
 from flint import fmpq, fmpq_poly
 
 from certify.errors import InputError
-from certify.exact import to_fmpq, to_fraction
+from certify.exact import to_fraction
 from certify.kernel.claims import Polynomial
 from certify.models.model import Model, Weights, frequencies
 from certify.search.domain import Domain
-from certify.search.rationals import content, simplest_near
+from certify.search.lp import Floats, Integers
+from certify.search.rationals import content
+from certify.separation.limits import readable
 from certify.separation.nearest import Distance
 
 MAX_CLASSES = 5_000
@@ -38,7 +40,7 @@ class Equalities:
     @cached_property
     def relations(self) -> list[Relation]:
         """Each ends in a class of its own, with the coefficient 1."""
-        found = [relation for group in self._groups() for relation in _dependencies(group)]
+        found = [relation for group in self._groups() for relation in dependencies(group)]
         return sorted(found, key=lambda relation: (len(relation), max(relation)))
 
     def basis(self) -> list[dict[str, Fraction]]:
@@ -56,16 +58,10 @@ class Equalities:
     def most_violated(self, data: Weights) -> dict[str, Fraction]:
         """The equality in [-1, 1] with the highest mean in the data: Eq. 1.7 at degree 0."""
         distance = Distance(self.model, frequencies(data))
-        dual = self._nearest_in_span(distance) if self.relations else []
-        totals = [fmpq(0)] * len(self.classes)
-        for relation in self.relations:
-            weight = simplest_near(to_fmpq(float(dual[max(relation)])), fmpq(1, 10**8))
-            for index, coefficient in relation.items():
-                totals[index] += weight * coefficient
-        excess = max(1, *(abs(t) / len(c) for t, c in zip(totals, self.classes, strict=True)))
-        return distance.observable(to_fraction(total / excess) for total in totals)
+        dual = self._nearest_in_span(distance) if self.relations else np.zeros(0)
+        return distance.observable(exact_totals(self.relations, dual, distance.sizes))
 
-    def _nearest_in_span(self, distance: Distance) -> list[float]:
+    def _nearest_in_span(self, distance: Distance) -> Floats:
         """The dual of the nearest vector, of any total and any signs, that obeys the relations."""
         count = len(self.classes)
         span = np.eye(count)
@@ -75,7 +71,7 @@ class Equalities:
         program = distance.program()
         program.set_rows(np.append(np.zeros(count), -inf), np.append(np.zeros(count), inf))
         program.add_columns(distance.columns(np.arange(count), span), lower=-inf)
-        return list(distance.totals(program.solve().duals))
+        return distance.totals(program.solve().duals)
 
     def _groups(self) -> Iterator[dict[int, Polynomial]]:
         """The classes' polynomials, in groups between which there can be no relation."""
@@ -89,12 +85,25 @@ class Equalities:
         for index, (outcome, *_) in enumerate(self.classes):
             by_first_states[tuple(states[0] for states in outcome.split(","))].append(index)
         for indices in by_first_states.values():
-            halves = {"alpha_0": fmpq(1, 2), "beta_0": fmpq(1, 2)}
+            halves: dict[str | int, fmpq] = {"alpha_0": fmpq(1, 2), "beta_0": fmpq(1, 2)}
             yield {k: model.polynomial(self.classes[k][0]).subs(halves) for k in indices}
 
 
-def _dependencies(polynomials: Mapping[int, Polynomial]) -> Iterator[Relation]:
-    """Gaussian elimination on leading terms. A combination's k-th coefficient is that of class k."""
+def exact_totals(relations: list[Relation], near: Floats, sizes: Integers) -> list[Fraction]:
+    """A combination of the relations, close to `near`, whose outcomes can lie in [-1, 1]."""
+    totals = [fmpq(0)] * len(sizes)
+    for relation in relations:
+        weight = readable(float(near[max(relation)]))
+        for index, coefficient in relation.items():
+            totals[index] += weight * coefficient
+    excess = max(
+        fmpq(1), *(abs(total) / int(size) for total, size in zip(totals, sizes, strict=True))
+    )
+    return [to_fraction(total / excess) for total in totals]
+
+
+def dependencies(polynomials: Mapping[int, Polynomial]) -> Iterator[Relation]:
+    """Elimination on leading terms. A combination's k-th coefficient is that of class k."""
     pivots: dict[tuple[int, ...], tuple[Polynomial, fmpq_poly]] = {}
     for index, polynomial in polynomials.items():
         combination = fmpq_poly([1]).left_shift(index)

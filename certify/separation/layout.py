@@ -13,6 +13,7 @@ from math import prod
 import numpy as np
 from flint import fmpq
 
+from certify.errors import InputError
 from certify.exact import to_fmpq
 from certify.kernel.claims import Point, Polynomial
 from certify.models.model import Model
@@ -98,7 +99,9 @@ class Block:
         self, model: Model, domain: Domain, fixed: dict[int, fmpq], parts: list[Part]
     ) -> None:
         self.model, self.domain, self.fixed = model, domain, fixed
-        self._factors = [domain.elimination.reduce(factor).subs(fixed) for factor in model.factors]
+        self._factors = [
+            domain.elimination.reduce(factor).subs(dict(fixed.items())) for factor in model.factors
+        ]
         vanishing = {index for index, factor in enumerate(self._factors) if factor.is_zero()}
         live = {k: p for k, p in enumerate(model.classes) if vanishing.isdisjoint(p)}
         self.classes, self._products = np.array(list(live), int), list(live.values())
@@ -181,6 +184,11 @@ class Layout:
     selectors: list[Simplex]
     blocks: list[Block]
 
+    @property
+    def least_terms(self) -> int:
+        """The size of a proof in which no piece is cut."""
+        return sum(len(block.pieces) * block.whole.size for block in self.blocks)
+
 
 def layout_of(model: Model) -> Layout | None:
     """None if the domain is no product of simplices and polygons, or the tensors are too large."""
@@ -205,6 +213,8 @@ def layout_of(model: Model) -> Layout | None:
     ]
     for side in (block.whole for block in blocks):
         if side.size > MAX_TENSOR or max(each.size for each in side.bases) > MAX_BASIS:
+            if model.family:
+                raise InputError(f"waves: {model.description} is too large; use fewer waves")
             return None
     return Layout(domain, list(selectors.values()), blocks)
 

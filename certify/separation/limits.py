@@ -2,23 +2,38 @@
 
 from dataclasses import dataclass
 
-from certify.search.budget import Budget
+from flint import fmpq
 
+from certify.estimators.arguments import whole_number
+from certify.exact import to_fmpq
+from certify.search.budget import Budget
+from certify.search.rationals import simplest_near
+
+DEFAULT_TERMS = 2_000_000
+MAX_TERMS = 20_000_000
+SIMPLE_DENOMINATOR = 10_000
 SECONDS_PER_TERM = 1e-5
 """To make a term exact and have the kernel check it, with some room for a slow machine."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """The search stops at whichever comes first. The plainest proof is made whatever it costs."""
+    """The search stops at whichever comes first."""
 
     tolerance: float
     seconds: float = 60.0
-    terms: int = 2_000_000
+    terms: int = DEFAULT_TERMS
 
     def affordable_terms(self, budget: Budget) -> float:
         return min(self.terms, budget.remaining() / SECONDS_PER_TERM)
 
-    @staticmethod
-    def proving_seconds(terms: int) -> float:
-        return terms * SECONDS_PER_TERM
+
+def limits_of(tolerance: fmpq, budget: Budget, terms: int) -> Limits:
+    whole_number("max terms", terms, 0, MAX_TERMS)
+    return Limits(float(min(tolerance, fmpq(1))), budget.remaining(), int(terms))
+
+
+def readable(number: float) -> fmpq:
+    """A simple fraction if a solver seems to have meant one, or else twelve decimal places."""
+    simple = simplest_near(to_fmpq(number), fmpq(1, 10**10))
+    return simple if simple.q <= SIMPLE_DENOMINATOR else fmpq(round(number * 10**12), 10**12)

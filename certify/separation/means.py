@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from certify.certificate import Certificate
+from certify.errors import InputError
 from certify.exact import to_fmpq
 from certify.kernel.claims import Claim, Point, Polynomial, Rejected, Statement
 from certify.models.model import Model, Observable
@@ -17,29 +18,37 @@ from certify.search.rationals import decimal_below, largest, simplest_near
 from certify.separation import general
 from certify.separation.cells import Forest
 from certify.separation.layout import Layout, layout_of
-from certify.separation.limits import Limits
+from certify.separation.limits import SIMPLE_DENOMINATOR, Limits
 from certify.separation.peaks import Explorer
 from certify.separation.proving import proof_of
 
 Sense = Literal["max", "min"]
 
 FLOAT_ERROR = fmpq(1, 10**12)
-SIMPLE_DENOMINATOR = 10_000
 
 
 def bound_mean(
-    model: Model, observable: Observable, limits: Limits, sense: Sense = "max"
+    model: Model,
+    observable: Observable,
+    limits: Limits,
+    sense: Sense = "max",
+    budget: Budget | None = None,
 ) -> ModelCertificate:
     """The tolerance is on the gap to the mean at the witness, relative to it where it is over 1."""
-    mean, layout = model.mean(observable), layout_of(model)
-    budget = Budget(limits.seconds)
-    if layout is None or mean.is_constant():
+    mean = model.mean(observable)
+    layout = None if mean.is_constant() else layout_of(model)
+    budget = budget or Budget(limits.seconds)
+    if layout is None:
         certificate = general.bound(model, mean, sense, limits.tolerance, budget)
         return ModelCertificate(model, observable, certificate)
+    if layout.least_terms > limits.terms:
+        raise InputError(
+            f"max terms: a bound over {model.description} takes at least {layout.least_terms:,}"
+        )
     exact_totals = model.totals(observable)
     unit = largest(exact_totals) * (1 if sense == "max" else -1)
     totals = np.array([float(total / unit) for total in exact_totals])
-    one = float(min(1 / abs(unit), 10**6))
+    one = float(min(1 / abs(unit), fmpq(10**6)))
 
     explorer = Explorer(layout)
     found = explorer(totals, max(limits.tolerance * one / 10, 1e-12))

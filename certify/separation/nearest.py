@@ -13,13 +13,12 @@ from math import inf
 import numpy as np
 from flint import fmpq
 
+from certify.exact import to_fmpq
 from certify.kernel.claims import Point
 from certify.models.model import Model
 from certify.models.stored import Mixture
-from certify.progress import Report
 from certify.search.budget import Budget
 from certify.search.lp import Columns, Floats, Integers, LinearProgram
-
 
 NEGLIGIBLE = 1e-6
 """A gap between two distances that counts as none."""
@@ -57,6 +56,11 @@ class Distance:
         self._class = np.repeat(np.arange(len(self.sizes)), self.sizes)
         self._rank = np.concatenate([np.arange(size) for size in self.sizes])
 
+    @property
+    def outcomes(self) -> tuple[Integers, Floats]:
+        """Each outcome's class and frequency."""
+        return self._class, self._ranked
+
     def _float(self, outcome: str) -> float:
         return float(self._frequencies.get(outcome, 0))
 
@@ -66,7 +70,7 @@ class Distance:
 
     def observable(self, totals: Iterable[Fraction]) -> dict[str, Fraction]:
         """The values in [-1, 1] with these totals and the highest mean in the data."""
-        values = {}
+        values: dict[str, Fraction] = {}
         for alike, total in zip(self._classes, totals, strict=True):
             spare = total + len(alike)
             ties = Counter(self._frequencies.get(outcome, Fraction(0)) for outcome in alike)
@@ -148,19 +152,21 @@ class Hull:
             if len(useful):
                 columns = self.distance.columns(points.classes, points.probabilities[useful])
                 self._program.add_columns(columns)
-                self._columns += [(points, index) for index in useful]
+                self._columns += [(points, index) for index in useful.tolist()]
         return len(self._columns) > count
 
-    def approach(self, tolerance: float, budget: Budget, report: Report) -> None:
-        """Goes on until `lower` is within a relative tolerance of `upper`."""
+    def approach(self, tolerance: float, whole: Budget) -> None:
+        """Goes on until `lower` is relatively close to `upper`, or half the time is gone."""
+        budget = Budget(whole.remaining() / 2, whole.report)
         while self._solve(budget):
             gap = max(tolerance * self.upper, NEGLIGIBLE / 4)
             if self.upper <= gap:
                 return
-            report(f"the distance is at most {self.upper:.6g}")
+            budget.report(to_fmpq(0), to_fmpq(self.upper))
             improvable = self.add(self._explore(self._dual, gap / 2))
             self.totals = max(self._dual, self.totals, key=self._margin)
-            if not improvable or self.upper - self.lower <= gap or not budget.remaining():
+            is_late = not (budget.remaining() and whole.remaining())
+            if is_late or not improvable or self.upper - self.lower <= gap:
                 return
 
     def _solve(self, budget: Budget) -> bool:

@@ -28,7 +28,7 @@ def _from_blocks(goal: Polynomial, layout: Layout, forest: Forest) -> Proof:
     """The goal is linear in each selector, so it is a blend of its values in the blocks."""
     lemmas = []
     for cells in forest.blocks:
-        own = goal.subs(cells.block.fixed)
+        own = goal.subs(dict(cells.block.fixed.items()))
         lemmas.append(Lemma(own, _BlockProver(own, cells).proof()))
     if not layout.selectors:
         return lemmas[0].proof

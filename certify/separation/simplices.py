@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from certify.kernel.claims import Point, Polynomial
 from certify.kernel.proofs import term_ring
+from certify.search.families import connected_groups
 from certify.search.rationals import content
 from certify.separation.bernstein import Edge, exponents
 
@@ -64,7 +65,7 @@ class Simplex:
             rows = [[fmpq(1)] * len(shares), *zip(*self.vertices, strict=True)]
             forms = [sum(s * x for s, x in zip(shares, row, strict=True)) for row in rows]
             order = exponents(len(shares), degree)
-            images = [prod(map(pow, forms, powers)) for powers in order]
+            images = [prod(map(pow, forms, powers), start=ring.constant(1)) for powers in order]
             entries, denominator = integers([image[k] for k in order for image in images])
             self._matrices[degree] = entries.reshape(len(order), -1), denominator
         return self._matrices[degree]
@@ -110,12 +111,9 @@ def variables_of(polynomial: Polynomial) -> set[int]:
 
 def parts_of(free: Iterable[int], facts: Sequence[Polynomial]) -> list[Part] | None:
     """The parts of a polytope, if each is an interval, a polygon or a simplex."""
-    groups = [{variable} for variable in free]
-    for joined in filter(None, map(variables_of, facts)):
-        merged = set().union(*(group for group in groups if group & joined))
-        groups = [group for group in groups if not group & joined] + [merged]
+    links = [[variable] for variable in free] + [sorted(variables_of(fact)) for fact in facts]
     parts = []
-    for variables in sorted(tuple(sorted(group)) for group in groups):
+    for variables in sorted(set(connected_groups(links).values())):
         own = [fact for fact in facts if variables_of(fact) & set(variables)]
         if comb(len(own), len(variables)) > MAX_VERTEX_TRIALS:
             return None
@@ -133,7 +131,7 @@ def _value(fact: Polynomial, variables: Sequence[int], point: Point) -> fmpq:
 
 def _vertices(variables: Sequence[int], facts: Sequence[Polynomial]) -> list[Point]:
     origin = (fmpq(0),) * len(variables)
-    found = {}
+    found: dict[Point, None] = {}
     for tight in combinations(facts, len(variables)):
         slopes = fmpq_mat([[_value(f.derivative(v), (), ()) for v in variables] for f in tight])
         if slopes.det():

@@ -1,0 +1,69 @@
+"""`certify.mean`: a proved bound on an observable's mean over a model class."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching, tolerance_of
+from certify.estimators.arguments import one_of
+from certify.exact import to_fraction
+from certify.kernel.check import value_at
+from certify.models.stored import ModelCertificate
+from certify.results import Result
+from certify.separation.inputs import Delta, ModelSource, model_and_observable
+from certify.separation.limits import DEFAULT_TERMS, limits_of
+from certify.separation.means import bound_mean
+
+
+@dataclass(frozen=True, repr=False)
+class MeanBound(Result):
+    """The extreme mean lies between `bound` and `attained`, the mean at the parameters `point`."""
+
+    bound: Fraction
+    attained: Fraction
+    point: dict[str, Fraction]
+    converged: bool
+    claim: str
+    terms: int
+    cells: int
+    certificate: ModelCertificate = field(repr=False)
+
+
+def mean(
+    observable: Any,
+    model: ModelSource = "none",
+    delta: Delta = None,
+    *,
+    waves: int | None = None,
+    sense: Literal["max", "min"] = "max",
+    tol: float | str | Fraction = 1e-4,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    max_terms: int = DEFAULT_TERMS,
+) -> MeanBound:
+    """Bound the highest mean of an observable in a class (or, with sense="min", the lowest).
+
+    `observable` is "c1", "c2", a table, a mapping from outcomes to values, or a function. The
+    search ends within tol * max(1, |attained|) of a mean that is attained, or at either budget.
+
+    >>> mean(lambda a, b: a == (0, 0, 1), "none", waves=3).bound
+    Fraction(1, 4)
+    """
+    one_of("sense", sense, ("max", "min"))
+    tolerance = tolerance_of(tol)
+    chosen, values = model_and_observable(model, observable, waves, delta)
+    with searching(time_limit, 1 if sense == "min" else -1) as budget:
+        found = bound_mean(chosen, values, limits_of(tolerance, budget, max_terms), sense, budget)
+    proof = found.certificate
+    assert proof.witness is not None
+    attained = to_fraction(value_at(proof.claim.conclusion.left, proof.witness))
+    return MeanBound(
+        bound=found.bound,
+        attained=attained,
+        point=named_point(proof.witness, chosen.ring),
+        converged=abs(found.bound - attained)
+        <= to_fraction(tolerance) * max(Fraction(1), abs(attained)),
+        claim=found.statement,
+        terms=proof.terms,
+        cells=proof.cells,
+        certificate=found,
+    )

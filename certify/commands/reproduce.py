@@ -1,0 +1,48 @@
+"""`certify.reproduce`: the claims of Ver Steeg and Galstyan's paper, computed afresh."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from certify.errors import InputError
+from certify.files import PathLike, write_files
+from certify.paper import appendices, section_one
+from certify.paper.findings import Finding
+from certify.progress import status_line
+from certify.results import Result
+
+SECTIONS = {"Section 1": section_one, "the appendices": appendices}
+
+
+@dataclass(frozen=True, repr=False)
+class Reproduction(Result):
+    """`claims` follow the paper's order, except that the bound 1/3 comes first."""
+
+    claims: list[Finding]
+    files: list[str]
+
+
+def reproduce(output: PathLike | None = None) -> Reproduction:
+    """Recompute every checkable claim. The proofs and figures go in the folder `output`."""
+    folder = None if output is None else _folder(output)
+    sections = []
+    with status_line() as show:
+        for title, module in SECTIONS.items():
+            show(f"recomputing {title}")
+            sections.append(module.claims())
+    contents = {}
+    if folder is not None:
+        contents = {folder / name: make() for s in sections for name, make in s.files.items()}
+        write_files(contents)
+    findings = [finding for section in sections for finding in section.findings]
+    return Reproduction(findings, list(map(str, contents)))
+
+
+def _folder(output: PathLike) -> Path:
+    if not isinstance(output, str | os.PathLike):
+        raise InputError(f"output: expected the name of a folder, not {type(output).__name__}")
+    try:
+        Path(output).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{output}: this cannot be made a folder: {error.strerror}") from None
+    return Path(output)

@@ -1,0 +1,92 @@
+"""`certify.separate`: the best test of a table of counts against a model class."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import sqrt
+from typing import Any
+
+from certify.commands.searching import DEFAULT_TIME_LIMIT, searching, tolerance_of
+from certify.estimators.arguments import whole_number
+from certify.models.model import mean_in
+from certify.models.stored import ModelCertificate
+from certify.results import Result
+from certify.separation.bracket import separate_at_degree, separate_from
+from certify.separation.inputs import Delta, ModelSource, model_and_data
+from certify.separation.limits import DEFAULT_TERMS, limits_of
+from certify.separation.nearest import NEGLIGIBLE
+from certify.syntax.limits import MAX_DEGREE
+
+
+@dataclass(frozen=True, repr=False)
+class Separation(Result):
+    """The L1 distance from the data to the class, the best γ, lies from `gamma` to `gamma_upper`.
+
+    `observable` has the mean `mean` in the data, and at most `bound` in the class. `euclidean` is
+    γ/|c|, a lower bound on the Euclidean distance. With a degree, `converged` says that its LP was
+    solved; otherwise, that the two sides are within the tolerance.
+    """
+
+    gamma: Fraction
+    gamma_upper: Fraction
+    converged: bool
+    euclidean: float
+    mean: Fraction
+    bound: Fraction
+    model: str
+    terms: int
+    cells: int
+    observable: dict[str, Fraction]
+    certificate: ModelCertificate = field(repr=False)
+
+
+def separate(
+    counts: Any,
+    model: ModelSource = "none",
+    delta: Delta = None,
+    *,
+    waves: int | None = None,
+    degree: int | None = None,
+    tol: float | str | Fraction = 0.01,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    max_terms: int = DEFAULT_TERMS,
+) -> Separation:
+    """Find the observable in [-1, 1] whose mean in the data most exceeds its means in the class.
+
+    `counts` is a file, a data frame, or a mapping from outcomes to counts or exact probabilities.
+    The search ends when `gamma` is within a share `tol` of `gamma_upper`, or at either budget.
+    `degree` asks instead for the paper's relaxation, Eq. 1.7, at that degree.
+
+    >>> coin = {"constraints": ["0 <= p <= 1"],
+    ...         "outcomes": {"00": "(1-p)^2", "01": "p(1-p)", "10": "p(1-p)", "11": "p^2"}}
+    >>> separate({"01": 50, "10": 50}, coin).gamma
+    Fraction(1, 1)
+    """
+    tolerance = tolerance_of(tol)
+    if degree is not None:
+        whole_number("degree", degree, 0, MAX_DEGREE)
+    chosen, data = model_and_data(model, counts, waves, delta)
+    with searching(time_limit, 1) as budget:
+        limits = limits_of(tolerance, budget, max_terms)
+        if degree is None:
+            found, solved = separate_from(chosen, data, limits, budget), None
+        else:
+            found, solved = separate_at_degree(chosen, data, int(degree), limits, budget)
+    assert found.separation is not None
+    gamma, upper = found.separation.gamma, found.separation.gamma_upper
+    is_tight = upper - gamma <= max(float(tolerance) * upper, NEGLIGIBLE)
+    observable = {
+        outcome: found.observable.get(outcome, Fraction(0)) for outcome in chosen.outcomes
+    }
+    return Separation(
+        gamma=gamma,
+        gamma_upper=upper,
+        converged=is_tight if solved is None else solved,
+        euclidean=gamma / sqrt(sum(c * c for c in observable.values())) if gamma else 0.0,
+        mean=mean_in(observable, data),
+        bound=found.bound,
+        model=chosen.description,
+        terms=found.certificate.terms,
+        cells=found.certificate.cells,
+        observable=observable,
+        certificate=found,
+    )
