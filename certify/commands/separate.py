@@ -13,7 +13,7 @@ from certify.results import Result
 from certify.separation.bracket import separate_at_degree, separate_from
 from certify.separation.inputs import Delta, ModelSource, model_and_data
 from certify.separation.limits import DEFAULT_TERMS, limits_of
-from certify.separation.nearest import NEGLIGIBLE
+from certify.separation.nearest import INSIDE, NEGLIGIBLE
 from certify.syntax.limits import MAX_DEGREE
 
 
@@ -73,7 +73,7 @@ def separate(
             found, solved = separate_at_degree(chosen, data, int(degree), limits, budget)
     assert found.separation is not None
     gamma, upper = found.separation.gamma, found.separation.gamma_upper
-    is_tight = upper - gamma <= max(float(tolerance) * upper, NEGLIGIBLE)
+    is_tight = upper <= INSIDE or upper - gamma <= max(float(tolerance) * upper, NEGLIGIBLE)
     observable = {
         outcome: found.observable.get(outcome, Fraction(0)) for outcome in chosen.outcomes
     }

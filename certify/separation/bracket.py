@@ -18,7 +18,7 @@ from certify.separation.cells import Forest
 from certify.separation.layout import layout_of
 from certify.separation.limits import SECONDS_PER_TERM, SIMPLE_DENOMINATOR, Limits
 from certify.separation.means import bound_mean, certified, float_totals
-from certify.separation.nearest import NEGLIGIBLE, Distance, Hull
+from certify.separation.nearest import INSIDE, LEAST_SECONDS, NEGLIGIBLE, Distance, Hull
 from certify.separation.peaks import Explorer
 from certify.separation.relaxation import relaxed_test
 
@@ -27,7 +27,6 @@ HULL_SHARE, CELLS_SHARE, ROUNDING_SHARE = 0.1, 0.85, 0.02
 FIRST_STAGE = 150_000
 GROWTH = 1.5
 COLUMNS = 100
-LEAST_FITTING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ class _Search:
         return replace(lower, separation=Separation(self.data, gamma, to_fraction(upper), mixture))
 
     def test(self) -> tuple[Observable, Certificate] | None:
-        if self.hull.upper < NEGLIGIBLE / 2:
+        if self.hull.upper < INSIDE * 0.9:
             return None
         if not (self.layout and self.explorer):
             return self._general_test()
@@ -175,7 +174,7 @@ class _Search:
         forest.observe(start)
         best, gamma = start, self._gamma(forest, start)
         spare = self.budget.remaining() - 0.8 * SECONDS_PER_TERM * forest.terms
-        budget = Budget(max(spare, LEAST_FITTING_SECONDS))
+        budget = Budget(max(spare, LEAST_SECONDS))
         while budget.remaining():
             for cells in forest.blocks:
                 if len(highest := cells.highest_coefficients(COLUMNS, level)):

@@ -23,6 +23,12 @@ from certify.search.lp import Columns, Floats, Integers, LinearProgram
 NEGLIGIBLE = 1e-6
 """A gap between two distances that counts as none."""
 
+INSIDE = 1e-5
+"""Data this near to a mixture are not worth separating from the class."""
+
+LEAST_SECONDS = 0.5
+"""For each LP stage, however short the time: it turns a useless bracket into a fair one."""
+
 WEIGHT_UNITS = 2**12 * 3**4 * 5**6 * 7
 """The common denominator of a mixture's weights. Simple fractions of it are whole."""
 
@@ -157,15 +163,16 @@ class Hull:
 
     def approach(self, tolerance: float, whole: Budget) -> None:
         """Goes on until `lower` is relatively close to `upper`, or half the time is gone."""
-        budget = Budget(whole.remaining() / 2, whole.report)
+        budget = Budget(max(whole.remaining() / 2, LEAST_SECONDS), whole.report)
+        grace = Budget(LEAST_SECONDS)
         while self._solve(budget):
             gap = max(tolerance * self.upper, NEGLIGIBLE / 4)
-            if self.upper <= gap:
+            if self.upper < INSIDE * 0.9:
                 return
             budget.report(to_fmpq(0), to_fmpq(self.upper))
             improvable = self.add(self._explore(self._dual, gap / 2))
             self.totals = max(self._dual, self.totals, key=self._margin)
-            is_late = not (budget.remaining() and whole.remaining())
+            is_late = not (budget.remaining() and (whole.remaining() or grace.remaining()))
             if is_late or not improvable or self.upper - self.lower <= gap:
                 return
 
