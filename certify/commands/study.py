@@ -15,8 +15,8 @@ import pandas as pd
 from certify.errors import InputError
 from certify.estimators.arguments import one_of, whole_number
 from certify.files import PathLike, write_files
+from certify.montecarlo import grid, hidden, runner
 from certify.results import Result
-from certify.study import grid, hidden, runner
 from certify.synthetic import diffusion
 
 _SCENARIOS = {"paper": grid, "hidden-trait": hidden}
@@ -141,7 +141,7 @@ def _cluster(scheduler: str | None) -> Iterator[None]:
 def _contents(
     scenario: str, seed: int, results: Sequence[Any], estimates: pd.DataFrame
 ) -> dict[str, str | bytes]:
-    from certify.study import figures
+    from certify.montecarlo import figures
 
     table = pd.DataFrame(map(asdict, results))
     tallies = "failures" if scenario == "paper" else "verdicts"

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 
 import certify
 from certify import InputError
-from certify.study import grid, runner
+from certify.montecarlo import grid, runner
 
 SMALL = {"nodes": 100, "treatments": "change", "replicates": 12}
 

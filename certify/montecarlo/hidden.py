@@ -9,8 +9,8 @@ import pandas as pd
 import certify
 from certify.estimators.effect import Effect, summarise
 from certify.estimators.exposure import WAVES_BEHIND
-from certify.study import trials
-from certify.study.runner import Records
+from certify.montecarlo import trials
+from certify.montecarlo.runner import Records
 from certify.synthetic import diffusion, hidden_trait
 
 SIZES = (1000,)

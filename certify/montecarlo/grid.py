@@ -9,8 +9,8 @@ import pandas as pd
 from certify.estimators.diagnostics import without_twin
 from certify.estimators.effect import Effect, summarise
 from certify.estimators.sample import Sample
-from certify.study import trials
-from certify.study.runner import Records
+from certify.montecarlo import trials
+from certify.montecarlo.runner import Records
 from certify.synthetic import diffusion
 
 SIZES = (100, 500, 1000)
