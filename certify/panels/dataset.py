@@ -107,7 +107,10 @@ def load_observations(
         raise InputError(f"{network.name}: no tie joins two nodes that have values in {read.name}")
     direction = chosen.direction or network.direction
     sources, targets = _directed(tails, heads, direction, len(observed))
-    notes = (*ties.notes, *table.skipped_note(), *read.notes, *matching_notes)
+    notes = (*ties.notes, *table.skipped_note("panel"), *read.notes, *matching_notes)
+    mutual = np.array_equal((sources, targets), _distinct(targets, sources, len(observed)))
+    if network.coded and not (mutual or chosen.direction):
+        notes += ("If nodes name their friends, as in RSiena, give --direction reverse.",)
     return Observations(
         nodes=tuple(read.nodes[row] for row in observed),
         waves=tuple(read.waves[waves]),
@@ -115,7 +118,7 @@ def load_observations(
         sources=sources,
         targets=targets,
         dropped=dict(sorted((+dropped).items())),
-        direction=_echo(network, direction, sources, targets, len(observed)),
+        direction=_echo(network, "both" if mutual else direction),
         notes=notes,
         panel_name=read.name,
         words=read.words,
@@ -187,10 +190,8 @@ def _directed(
     return _distinct(np.append(tails, heads), np.append(heads, tails), size)
 
 
-def _echo(
-    network: TieRows, direction: str, sources: ids.Indices, targets: ids.Indices, size: int
-) -> str:
-    if np.array_equal((sources, targets), _distinct(targets, sources, size)):
+def _echo(network: TieRows, direction: str) -> str:
+    if direction == "both":
         return "Every tie runs both ways: either node may influence the other."
     source, target = network.ends if direction == "forward" else reversed(network.ends)
     return f"In each tie, {source} may influence {target}."

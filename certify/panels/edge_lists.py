@@ -1,6 +1,7 @@
 """Edge lists, with or without a header, and surveys with a column to each friend named."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from certify.errors import InputError
 from certify.panels import ids, waves
@@ -32,6 +33,7 @@ def read_edge_list(table: Table, known: Collection[str], options: Options) -> Ti
     wave = _optional(table, options.tie_wave_column, _wave_names(options))
     weight = _optional(table, options.weight_column, _WEIGHTS)
     tail, heads, direction = _ends(table, (wave, weight), options)
+    _refuse_dittos(table, tail, heads)
     unused = table.others(tail, *heads, wave, weight)
     if not (options.tie_wave_column or options.weight_column):
         if table.named is False:
@@ -49,11 +51,11 @@ def read_edge_list(table: Table, known: Collection[str], options: Options) -> Ti
         heads=named,
         place=lambda i: table.place(rows[i]),
         ends=(_described(table, [tail]), _described(table, heads)),
-        direction=direction,
+        direction="both" if _says_undirected(table) else direction,
         weights=None if weight is None else cells(weight),
         waves=None if wave is None else cells(wave),
         coded=table.named is False,
-        notes=table.unused_note(tail, *heads, wave, weight),
+        notes=table.unused_note("network", tail, *heads, wave, weight),
     )
 
 
@@ -72,6 +74,21 @@ def _nominations(
     return [row for row, _ in slots], [node for _, node in slots]
 
 
+def _refuse_dittos(table: Table, tail: int, heads: list[int]) -> None:
+    """A blank second id is someone with no ties. A blank first one may mean the same as above."""
+    order = [tail, *heads] if len(heads) > 1 else sorted([tail, *heads])
+    first, *rest = (table.columns[i] for i in order)
+    for row in range(len(table)) if "" in first else ():
+        if not first[row] and any(cells[row] for cells in rest):
+            raise InputError(f"{table.place(row)}: the tie's first id is missing")
+
+
+def _says_undirected(table: Table) -> bool:
+    """As Gephi's edge tables do."""
+    kind = table.find(["type"])
+    return kind is not None and set(map(str.casefold, table.columns[kind])) == {"undirected"}
+
+
 def _wave_names(options: Options) -> list[str]:
     return [*filter(None, [options.wave_column]), *waves.NAMES]
 
@@ -82,10 +99,8 @@ def _starts_with_tie(table: Table, known: Collection[str]) -> bool:
         return True
     if sum(simplified(label) in map(simplified, HEADINGS) for label in table.header) > 1:
         return False
-    return any(
-        label and (label in known or any(label in cells for cells in table.columns[:2]))
-        for label in first
-    )
+    nodes = set(chain(known, *table.columns[:2]))
+    return not set(map(ids.loosely, filter(None, first))).isdisjoint(map(ids.loosely, nodes))
 
 
 def _optional(table: Table, given: str | None, names: Sequence[str]) -> int | None:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
+from unicodedata import normalize
 
 from certify.errors import InputError
 from certify.files import read_bytes, read_text
@@ -13,8 +14,7 @@ from certify.panels.edge_lists import read_edge_list
 from certify.panels.options import Options
 from certify.panels.ties import TieRows
 from certify.tables import Table
-from certify.tables.loading import cell_text
-from certify.tables.table import numbered, quoted
+from certify.tables.table import cell_text, numbered, quoted
 
 MAX_NODES = 10_000_000
 _ARROW = ("the node that the arrow leaves", "the node that it points to")
@@ -22,7 +22,7 @@ _ARROW = ("the node that the arrow leaves", "the node that it points to")
 
 def _lines(name: str) -> Iterator[tuple[int, list[str]]]:
     """The words of each line that has any, with quoted phrases kept whole."""
-    for number, line in enumerate(io.StringIO(read_text(name), newline=None), 1):
+    for number, line in enumerate(io.StringIO(normalize("NFC", read_text(name)), newline=None), 1):
         words = line.split()
         if '"' in line:
             words = [word.strip('"').strip() for word in re.findall(r'"[^"]*"|\S+', line)]

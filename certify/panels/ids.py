@@ -30,4 +30,4 @@ def loosely(node: str) -> str:
     """The id without what spreadsheets and typists change: case, leading zeros, a final `.0`."""
     text = " ".join(unicodedata.normalize("NFKC", node).casefold().split())
     number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
-    return number[1] if number else text
+    return number[1] if number else text.rstrip(".,;") or text

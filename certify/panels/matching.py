@@ -1,5 +1,6 @@
 """Which node of the panel each node of the network is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -25,6 +26,8 @@ def match_nodes(network: TieRows, panel: Panel, how: str | None) -> tuple[list[i
     unknown = [node for node in network.nodes if node not in rows]
     if unknown:
         _refuse_near_misses(unknown, network, panel)
+        _refuse_garbled(unknown, network, panel)
+        _refuse_shifted(unknown, network, panel)
     # Mostly the network's ids, not the panel's: isolates are no sign of a mistake.
     if 2 * len(unknown) > len(found):
         raise InputError(
@@ -100,7 +103,6 @@ def _loosely(network: TieRows, panel: Panel) -> list[int]:
 
 
 def _refuse_near_misses(unknown: list[str], network: TieRows, panel: Panel) -> None:
-    """Ids that a spreadsheet has changed, or that count from 0 in one file and 1 in the other."""
     twins = _twins(panel)
     for node in unknown:
         for row in twins.get(ids.loosely(node), ()):
@@ -109,11 +111,31 @@ def _refuse_near_misses(unknown: list[str], network: TieRows, panel: Panel) -> N
                 f"{quoted(panel.nodes[row])}; give --match loose if they are the same node, "
                 "or --match exact if they are not"
             )
+
+
+def _refuse_garbled(unknown: list[str], network: TieRows, panel: Panel) -> None:
+    """Ids that agree but for their accented letters come from files in different encodings."""
+
+    def outline(node: str) -> str:
+        return re.sub(r"[^\x00-\x7f]+", "?", node)
+
+    unmatched = {outline(node): node for node in panel.nodes if node not in network.nodes}
+    for node in unknown:
+        if outline(node) in unmatched and re.search("[A-Za-z]", node):
+            raise InputError(
+                f"{network.name} has the id {quoted(node)} where {panel.name} has "
+                f"{quoted(unmatched[outline(node)])}; save both as UTF-8 if they are the same "
+                "node, or give --match exact if they are not"
+            )
+
+
+def _refuse_shifted(unknown: list[str], network: TieRows, panel: Panel) -> None:
+    """Ids that count from 0 in one file and from 1 in the other nearly all match, wrongly."""
     ours, theirs = set(_whole_numbers(list(network.nodes))), set(_whole_numbers(panel.nodes))
     for start in (0, 1) if len(unknown) == 1 and ours else ():
         is_count = theirs == set(range(start, start + len(panel.nodes)))
         shifted = {number + 2 * start - 1 for number in ours}
-        if is_count and shifted <= theirs and max(shifted) == max(theirs) and min(shifted) == start:
+        if is_count and shifted <= theirs and {start, max(theirs)} <= shifted:
             raise InputError(
                 f"{network.name} seems to number the nodes from {1 - start} and {panel.name} from "
                 f"{start}; renumber one, or give --match exact to drop {quoted(unknown[0])}"

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from certify.errors import InputError
 from certify.panels import ids
 from certify.panels.ties import TieRows
 from certify.panels.values import is_value
-from certify.tables import Table
-from certify.tables.loading import cell_text
+from certify.tables import Table, is_missing
 from certify.tables.numbers import is_number
-from certify.tables.table import numbered, quoted
+from certify.tables.table import cell_text, numbered, quoted
 
 _ENDS = ("the row's node", "the column's node")
 
@@ -110,11 +110,15 @@ def _bare(table: Table, insist: bool) -> tuple[Table, list[str], bool] | None:
     if table.named or len(table.columns) != len(table) + (table.named is None):
         return None
     body = table.headerless()
-    could_be_list = len(body) < 5 and not all(c in "01" for cells in body.columns for c in cells)
+    could_be_list = len(body) < 5 and not _only_codes(set(chain(*body.columns)))
     if not insist and (could_be_list or not _holds_values(body)):
         return None
     side = table.row_names or numbered(len(body))
     return replace(body, header=side), side, True
+
+
+def _only_codes(cells: set[str]) -> bool:
+    return "0" in cells and all(c in ("0", "1", "9", "10", "11") or is_missing(c) for c in cells)
 
 
 def _holds_values(body: Table) -> bool:
@@ -127,5 +131,5 @@ def _is_lopsided(table: Table) -> bool:
     """Whether it looks like a matrix that has lost or gained a few rows."""
     width = len(table.columns)
     sample = [cell for cells in table.columns[1:] for cell in cells[:20]]
-    mostly_binary = sum(cell in ("", "0", "1") for cell in sample) > 0.9 * len(sample)
+    mostly_binary = sum(cell in ("", "0", "1") for cell in sample) > 0.75 * len(sample)
     return width > 5 and width / 2 < len(table) < 2 * width and mostly_binary and "0" in sample

@@ -62,4 +62,4 @@ def _read(source: Any, known: Collection[str], options: Options) -> TieRows:
     )
     matrix = None if form == "list" or given else read_matrix(table, known, insist=form == "matrix")
     rows = matrix or read_edge_list(table, known, options)
-    return replace(rows, notes=(*table.skipped_note(), *rows.notes))
+    return replace(rows, notes=(*table.skipped_note("network"), *rows.notes))

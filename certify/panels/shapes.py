@@ -30,13 +30,15 @@ def lay_out(table: Table, network: Collection[str], options: Options) -> Entries
     if table.named is False or (table.named is None and _starts_with_data(table, network, options)):
         return _headerless(table.headerless(), network, options)
     if table.row_names is not None:
-        table = _with_first_column(table, table.row_names)
+        table = replace(
+            table, header=[*table.header, ""], columns=[*table.columns, table.row_names]
+        )
     wave = _column(table, options.wave_column, waves.NAMES)
     layout = options.layout or _layout(table, wave, network, options)
     if layout == "wide":
         return _wide(table, network, options)
     if layout == "transposed":
-        return _transposed(table, wave)
+        return _transposed(table, wave, network)
     if wave is None:
         raise _name_it(table, "holds the wave", "--wave-column")
     return _long(table, wave, network, options)
@@ -49,10 +51,6 @@ def _column(table: Table, given: str | None, names: Sequence[str]) -> int | None
 def _name_it(table: Table, role: str, option: str) -> InputError:
     columns = listing(filter(None, table.header), 12)
     return InputError(f"{table.name}: which column {role}? Name one of {columns} with {option}")
-
-
-def _with_first_column(table: Table, cells: list[str]) -> Table:
-    return replace(table, header=["", *table.header], columns=[cells, *table.columns])
 
 
 def _starts_with_data(table: Table, network: Collection[str], options: Options) -> bool:
@@ -82,11 +80,16 @@ def _layout(table: Table, wave: int | None, network: Collection[str], options: O
     across = len(set(table.header) & set(network))
     if wave is not None:
         return "transposed" if across > 1 else "long"
-    down = max(len(set(cells) & set(network)) for cells in table.columns[:3])
-    if across < down or across <= 1:
+    sides = [*table.columns[:3], table.columns[-1]]
+    down = max(len(set(cells) & set(network)) for cells in sides)
+    width = len(table.header) - 1
+    if across < max(down, 0.9 * len(network)):
         return "wide"
-    if across > down or across == len(table.header) - 1 < len(table):
+    # Where the numbers fit either way, the side with none left over holds the nodes.
+    if across > down or across == width < len(table):
         return "transposed"
+    if down == len(table) < width:
+        return "wide"
     raise InputError(
         f"{table.name}: both the rows and the columns could be the nodes; "
         "give --layout wide for a row to each node, or --layout transposed for a column"
@@ -121,19 +124,24 @@ def _node_column(
 
 
 def _long(table: Table, wave: int, network: Collection[str], options: Options) -> Entries:
-    value = _column(table, options.value_column, VALUE_NAMES)
-    others = table.others(wave, value)
-    node = _node_column(table, others, network, options)
+    value = _column(table, options.value_column, VALUE_NAMES[:1])
+    node = _node_column(table, table.others(wave, value), network, options)
     if node is None:
         raise _name_it(table, "holds the node's id", "--node-column")
-    others = [i for i in others if i != node]
+    if not _repeats(table.columns[node]) and len(set(table.columns[wave])) > 1:
+        raise InputError(
+            f"{table.name}: no id under {quoted(table.header[node])} occurs at two waves; "
+            "name the column of ids with --node-column"
+        )
+    value = table.find(VALUE_NAMES, (node, wave)) if value is None else value
+    others = table.others(node, wave)
     if value is None and len(others) != 1:
         raise _name_it(table, "holds the behaviour", "--value-column")
     used = (node, wave, others[0] if value is None else value)
     if len(set(used)) < 3:
         raise InputError(f"{table.name}: the node, wave and value must be three different columns")
     nodes, labels, values = (table.columns[i] for i in used)
-    return Entries(nodes, labels, values, table.place, "long", table.unused_note(*used))
+    return Entries(nodes, labels, values, table.place, "long", table.unused_note("panel", *used))
 
 
 def _wide(table: Table, network: Collection[str], options: Options) -> Entries:
@@ -146,7 +154,7 @@ def _wide(table: Table, network: Collection[str], options: Options) -> Entries:
     node = _node_column(table, others, network, options)
     if node is None:
         return _by_row_number(table, chosen, network)
-    return _spread(table, table.columns[node], chosen, table.unused_note(node, *chosen))
+    return _spread(table, table.columns[node], chosen, table.unused_note("panel", node, *chosen))
 
 
 def _wave_columns(table: Table, options: Options) -> list[int]:
@@ -210,14 +218,18 @@ def _by_row_number(table: Table, chosen: Sequence[int], network: Collection[str]
             "delete it, or fill it with NA"
         )
     nodes = table.row_names or numbered(len(table))
+    entries = _spread(table, nodes, chosen, table.unused_note("panel", *chosen))
+    if table.row_names not in (None, numbered(len(table), 0)):
+        return entries
     note = f"The panel has no ids, so its rows are the nodes {nodes[0]} to {nodes[-1]}."
-    entries = _spread(table, nodes, chosen, (note, *table.unused_note(*chosen)))
-    return replace(entries, layout="bare")
+    return replace(entries, layout="bare", notes=(note, *entries.notes))
 
 
-def _transposed(table: Table, wave: int | None) -> Entries:
-    if wave is None and not table.header[0]:
-        wave = 0
+def _transposed(table: Table, wave: int | None, network: Collection[str]) -> Entries:
+    if wave is None and table.named is not False and table.header[0] not in network:
+        wave = None if _repeats(table.columns[0]) else 0
+    if wave is None and "" in table.header:
+        wave = table.header.index("")
     labels = numbered(len(table)) if wave is None else table.columns[wave]
     chosen = table.others(wave)
     across = _spread(table, labels, chosen)
@@ -228,7 +240,7 @@ def _transposed(table: Table, wave: int | None) -> Entries:
 def _headerless(table: Table, network: Collection[str], options: Options) -> Entries:
     """Node, wave and value; or an id and its values; or, as RSiena has it, values alone."""
     if options.layout == "transposed":
-        return _transposed(table, _column(table, options.wave_column, ()))
+        return _transposed(table, _column(table, options.wave_column, ()), network)
     first, width = table.columns[0], len(table.columns)
     given = (options.node_column, options.wave_column, options.value_column)
     if options.layout == "long" or options.wave_column or _looks_long(table, network, options):

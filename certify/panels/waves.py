@@ -134,7 +134,9 @@ def _counters(labels: Collection[str]) -> dict[str, Time] | None:
     if len({re.sub(r"[\s_]", "", re.sub(r"\d+", "#", s.casefold())) for s in labels}) > 1:
         return None
     numbers = [[float(digits) for digits in re.findall(r"\d+", label)] for label in labels]
-    varying = [column for column in zip(*numbers, strict=True) if len(set(column)) > 1]
+    columns = list(zip(*numbers, strict=True))
+    starts_with_year = columns and min(columns[0]) >= 1000
+    varying = [column for column in columns if starts_with_year or len(set(column)) > 1]
     if len(varying) == 2 and min(varying[1]) >= 1000 > max(varying[0]):
         varying.reverse()
     if not varying or (len(varying) > 1 and min(varying[0]) < 1000):

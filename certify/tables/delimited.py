@@ -44,7 +44,8 @@ def _separator(sample: list[str]) -> str:
             widths = Counter(len(row) for row in rows if len(row) > 1)
         except csv.Error:
             return 0
-        return max(widths.values(), default=0) / (3 if separator == " " else 1)
+        alike = max(widths.values(), default=0)
+        return alike if separator != " " else alike / 3 * (2 * widths.total() > len(sample))
 
     best = max(_SEPARATORS, key=agreement)
     return best if agreement(best) else ","

@@ -1,30 +1,35 @@
 """From a path, a data frame or an array to a table of text."""
 
-import datetime
 import io
 import os
+import re
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
+from unicodedata import normalize
 
 from certify.errors import InputError
 from certify.files import PathLike, read_bytes, read_text
-from certify.tables.delimited import Row, split_text
+from certify.tables.delimited import split_text
 from certify.tables.layout import build_table
 from certify.tables.spreadsheet import unescaped
-from certify.tables.table import Table, listing, numbered
+from certify.tables.table import Table, cell_text, numbered
 
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
+
+__all__ = ["TableSource", "cell_text", "load_table"]
 
 TableSource: TypeAlias = (
     "PathLike | pd.DataFrame | NDArray[Any] | Sequence[Any] | Mapping[Any, Any]"
 )
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_MOST_SCALE_POINTS = 5
 _UNREADABLE = (".rds", ".rda", ".rdata", ".sav", ".sas7bdat", ".parquet", ".gz", ".zip", ".json")
 
 
@@ -45,14 +50,20 @@ def load_table(
         return _from_object(source, f"the {what}")
     name, suffix = os.fspath(source), Path(source).suffix.lower()
     if suffix in _WORKBOOKS:
-        return build_table(_workbook_rows(name, sheet), name, "", expected)
+        from certify.tables.workbooks import workbook_rows
+
+        return build_table(iter(workbook_rows(name, sheet, expected)), name, "", expected)
     if sheet is not None:
         raise InputError(f"{name}: a sheet was named, but this is not a workbook")
     if suffix == ".dta":
         return _from_stata(name, value_labels)
     if suffix in _UNREADABLE:
         raise InputError(f"{name}: {suffix} files are not read; save it as CSV, Excel or Stata")
-    text = read_text(name)
+    return _from_text(name, expected)
+
+
+def _from_text(name: str, expected: Collection[str]) -> Table:
+    text = normalize("NFC", read_text(name))
     separator, rows = split_text(text, name)
     table = build_table(rows, name, separator, expected)
     if "'" not in text and "=" not in text:
@@ -61,48 +72,30 @@ def load_table(
     return replace(table, header=list(map(unescaped, table.header)), columns=columns)
 
 
-def cell_text(value: object) -> str:
-    """A typed cell as a person would write it: 3.0 is `3`, and midnight is just the date."""
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if value is None or isinstance(value, str):
-        return (value or "").strip()
-    text = str(value)
-    return "" if text == "nan" else text.removesuffix(".0")
-
-
-def _workbook_rows(name: str, sheet: str | None) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(name)))
-        filled = [
-            about.name
-            for about in book.sheets_metadata
-            if about.name == sheet or about.visible == SheetVisibleEnum.Visible
-            if book.get_sheet_by_name(about.name).height
-        ]
-        chosen = [title for title in filled if sheet is None or title.lower() == sheet.lower()]
-        if len(chosen) != 1 and filled:
-            raise InputError(f"{name}: name the sheet to read, one of {listing(filled)}")
-        rows = book.get_sheet_by_name(chosen[0]).to_python(skip_empty_area=False) if chosen else []
-    except CalamineError as error:
-        raise InputError(f"{name}: this is not a readable workbook ({error})") from None
-    texts = (tuple(map(cell_text, row)) for row in rows)
-    return ((line, cells) for line, cells in enumerate(texts, 1) if any(cells))
-
-
 def _from_stata(name: str, value_labels: bool) -> Table:
     import pandas as pd
 
-    content = io.BytesIO(read_bytes(name))
+    content = read_bytes(name)
     try:
         with warnings.catch_warnings(action="ignore"):
-            frame = pd.read_stata(content, convert_categoricals=value_labels)
+            frame = pd.read_stata(io.BytesIO(content), convert_categoricals=value_labels)
+            if not value_labels:
+                _restore_encoded(frame, content)
     except Exception as error:  # a damaged file fails in pandas with almost any exception
         reason = " ".join(str(error).split())
         raise InputError(f"{name}: this is not a readable Stata file ({reason})") from None
     return replace(_from_frame(frame, name), row_names=None)
+
+
+def _restore_encoded(codes: "pd.DataFrame", content: bytes) -> None:
+    """Stata's `encode` numbers text ids alphabetically, and so differently in each column."""
+    import pandas as pd
+
+    with suppress(ValueError):  # pandas refuses labels that repeat, which `encode` never makes
+        for name, cells in pd.read_stata(io.BytesIO(content)).select_dtypes("category").items():
+            labels = list(cells.cat.categories)
+            if len(labels) > _MOST_SCALE_POINTS and labels == sorted(map(str, labels)):
+                codes[name] = cells
 
 
 def _from_object(source: Any, name: str) -> Table:
@@ -125,11 +118,8 @@ def _from_object(source: Any, name: str) -> Table:
 def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
     import pandas as pd
 
-    named = not isinstance(frame.columns, pd.RangeIndex)
-    header = [
-        cell_text(label) if not isinstance(label, tuple) else " ".join(map(cell_text, label))
-        for label in frame.columns
-    ]
+    header = list(map(_heading, frame.columns))
+    named = not frame.columns.equals(pd.RangeIndex(len(header))) or frame.columns.name is not None
     columns = [_column_text(cells, name) for _, cells in frame.items()]
     row_names = None
     for level, label in reversed(list(enumerate(frame.index.names))):
@@ -148,6 +138,11 @@ def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
         named=named,
         row_names=row_names,
     )
+
+
+def _heading(label: object) -> str:
+    text = " ".join(map(cell_text, label if isinstance(label, tuple) else [label]))
+    return re.sub(r"^Unnamed: \d+$", "", text)  # pandas' name for a blank heading
 
 
 def _column_text(cells: "pd.Series[Any] | pd.Index[Any]", name: str) -> list[str]:

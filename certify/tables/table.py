@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import islice
+from unicodedata import normalize
 
 from certify.errors import InputError
 
@@ -11,6 +13,16 @@ from certify.errors import InputError
 def simplified(name: str) -> str:
     """A column name without case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", name.casefold())
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as a person would write it: 3.0 is `3`, and midnight is just the date."""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if value is None or isinstance(value, str):
+        return normalize("NFC", value or "").strip()
+    text = str(value)
+    return "" if text == "nan" else text.removesuffix(".0")
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:
@@ -65,8 +77,8 @@ class Table:
     def line(self, row: int) -> str:
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"
 
-    def skipped_note(self) -> tuple[str, ...]:
-        note = f"The table in {self.name} starts at line {self.header_line}, below a title."
+    def skipped_note(self, what: str) -> tuple[str, ...]:
+        note = f"The {what} starts at line {self.header_line} of its file, below a title."
         return (note,) if self.skipped else ()
 
     def others(self, *used: int | None) -> list[int]:
@@ -74,9 +86,9 @@ class Table:
         taken = set(used)
         return [i for i, label in enumerate(self.header) if label and i not in taken]
 
-    def unused_note(self, *used: int | None) -> tuple[str, ...]:
+    def unused_note(self, what: str, *used: int | None) -> tuple[str, ...]:
         labels = listing(self.header[i] for i in self.others(*used))
-        return (f"Columns of {self.name} not used: {labels}.",) if labels else ()
+        return (f"Columns of the {what} not used: {labels}.",) if labels else ()
 
     def find(self, names: Iterable[str], taken: Collection[int | None] = ()) -> int | None:
         """The column that bears the earliest of these names, if any does."""

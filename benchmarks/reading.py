@@ -1,0 +1,52 @@
+"""Time and memory to read a network and a panel, beside pandas merely parsing the same files.
+
+Each reading is a whole process, imports included. Run: python -m benchmarks.reading
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+SIZES = [(1_000, 3_000, 8), (10_000, 100_000, 10), (100_000, 1_000_000, 10), (1_000, 3_000, 416)]
+OURS = "from certify.panels.dataset import load_dataset; load_dataset('edges.csv', 'panel.csv')"
+PANDAS = "import pandas; [pandas.read_csv(f, dtype=str) for f in ('edges.csv', 'panel.csv')]"
+
+
+def write_inputs(folder: Path, nodes: int, ties: int, waves: int) -> None:
+    random = np.random.default_rng(1)
+    with (folder / "edges.csv").open("w") as file:
+        file.write("source,target\n")
+        file.writelines(f"n{a},n{b}\n" for a, b in random.integers(nodes, size=(ties, 2)))
+    with (folder / "panel.csv").open("w") as file:
+        file.write("node,wave,value\n")
+        states = np.ndenumerate(random.integers(2, size=(nodes, waves)))
+        file.writelines(f"n{node},{wave},{state}\n" for (node, wave), state in states)
+
+
+def cost(script: str, folder: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    process = subprocess.Popen([sys.executable, "-c", script], cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {script}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
+
+
+def main() -> None:
+    print("| nodes | ties | waves | CPU seconds | MB | times pandas' parsing |")
+    print("| ---: | ---: | ---: | ---: | ---: | ---: |")
+    for nodes, ties, waves in SIZES:
+        with TemporaryDirectory() as name:
+            write_inputs(Path(name), nodes, ties, waves)
+            seconds, megabytes = cost(OURS, Path(name))
+            ratio = seconds / cost(PANDAS, Path(name))[0]
+        print(f"| {nodes:,} | {ties:,} | {waves} | {seconds:.2f} | {megabytes:.0f} | {ratio:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
