@@ -235,7 +235,7 @@ def multiplier(data: Any, names: list[str]) -> Step:
 
 def show(statement: Statement) -> str:
     def side(p: Polynomial) -> str:
-        terms = ([str(c), *(f"{x}^{k}" if k > 1 else x for x, k in m)] for m, c in p.items())
+        terms = ([str(p[m]), *(f"{x}^{k}" if k > 1 else x for x, k in m)] for m in sorted(p))
         return " + ".join("*".join(term) for term in terms) or "0"
 
     return f"{side(statement[0])} {statement[1]} {side(statement[2])}"

@@ -183,7 +183,7 @@ class _Reader:
 
     def __init__(self, ring: Ring) -> None:
         self.ring, self.names, self.room = ring, ring.names(), limits.MAX_FILE_BITS
-        self.factors: dict[str, Polynomial | proofs.Square] = {}  # cells repeat their facts
+        self.seen: dict[str, Polynomial] = {}  # cells repeat their facts and forms
 
     def terms(self, value: Any, ring: Ring, place: str, names: tuple[str, ...]) -> Polynomial:
         result, size = _sized_polynomial(value, ring, place, names)
@@ -193,7 +193,9 @@ class _Reader:
         return result
 
     def polynomial(self, value: Any, place: str) -> Polynomial:
-        return self.terms(value, self.ring, place, self.names)
+        if (text := repr(value)) not in self.seen:
+            self.seen[text] = self.terms(value, self.ring, place, self.names)
+        return self.seen[text]
 
     def statement(self, value: Any, place: str) -> Statement:
         left, relation, right = members(value, place, "left relation right")
@@ -202,11 +204,12 @@ class _Reader:
         return Statement(self.polynomial(left, place), relation, self.polynomial(right, place))
 
     def factor(self, value: Any, place: str) -> Polynomial | proofs.Square:
-        if (text := repr(value)) not in self.factors:
-            kind = "square" if "square" in typed(value, dict, place) else "fact"
-            base = self.polynomial(members(value, place, kind)[0], place)
-            self.factors[text] = proofs.Square(base) if kind == "square" else base
-        return self.factors[text]
+        match value:
+            case {"fact": fact} if len(value) == 1:
+                return self.polynomial(fact, place)
+            case {"square": base} if len(value) == 1:
+                return proofs.Square(self.polynomial(base, place))
+        raise Unreadable(place, 'expected {"fact": polynomial} or {"square": polynomial}')
 
     def multiple(self, value: Any, place: str) -> proofs.Multiple:
         equality, times = members(value, place, "equality times")

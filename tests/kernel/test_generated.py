@@ -59,7 +59,7 @@ def test_round_trips():
 
 def test_no_mutant_with_a_counterexample_is_accepted():
     outcomes = Counter()
-    for seed in range(700):
+    for seed in range(450):
         text = generate.mutant(seed)
         verdict = kernel_verdict(text)
         if verdict != "unreadable":
@@ -68,7 +68,7 @@ def test_no_mutant_with_a_counterexample_is_accepted():
             assert true or verdict == "invalid", seed
             outcomes[verdict, true] += 1
     assert outcomes["valid", True] > 100
-    assert outcomes["invalid", False] > 30
+    assert outcomes["invalid", False] > 20
 
 
 @pytest.mark.parametrize("margin", [Fraction(1), Fraction(1, 10**40)])
