@@ -1,10 +1,11 @@
 """Untrusted help with putting proofs together and looking through them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import prod
 
 from flint import fmpq
 
-from certify.kernel.claims import Polynomial
+from certify.kernel.claims import Polynomial, Ring
 from certify.kernel.proofs import (
     Empty,
     Identity,
@@ -28,19 +29,41 @@ def identity_of(
 ) -> Identity:
     """Σ weight · Π factors, naming only the factors that it uses."""
     used = sorted({index for product, weight in weights.items() if weight for index in product})
-    positions = {index: position for position, index in enumerate(used)}
-    terms = {}
-    for product, weight in weights.items():
-        if weight:
-            exponents = [0] * len(used)
-            for index in product:
-                exponents[positions[index]] += 1
-            terms[tuple(exponents)] = weight
+    ring = term_ring(len(used))
+    names = dict(zip(used, ring.gens(), strict=True))
     return Identity(
         tuple(factors[index] for index in used),
-        term_ring(len(used)).from_dict(terms),
+        _combination(names, weights, ring),
         tuple(multiple for multiple in multiples if not multiple.times.is_zero()),
     )
+
+
+def value_of(factor: Factor) -> Polynomial:
+    return factor.base**2 if isinstance(factor, Square) else factor
+
+
+def sum_of(factors: Sequence[Factor], weights: Mapping[Product, fmpq], ring: Ring) -> Polynomial:
+    """Σ weight · Π factors, multiplied out."""
+    return _combination(dict(enumerate(map(value_of, factors))), weights, ring)
+
+
+def _combination(
+    values: Mapping[int, Polynomial], weights: Mapping[Product, fmpq], ring: Ring
+) -> Polynomial:
+    terms = [
+        prod(map(values.__getitem__, product), start=ring.constant(weight))
+        for product, weight in weights.items()
+        if weight
+    ]
+    return total(terms, ring)
+
+
+def total(polynomials: Sequence[Polynomial], ring: Ring) -> Polynomial:
+    """Adds by halves: one at a time, a long sum would take quadratic time."""
+    if len(polynomials) <= 16:
+        return sum(polynomials, ring.constant(0))
+    middle = len(polynomials) // 2
+    return total(polynomials[:middle], ring) + total(polynomials[middle:], ring)
 
 
 def with_lemmas(lemmas: Iterable[Lemma], then: Proof) -> Proof:

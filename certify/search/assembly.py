@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from certify.building import Factor, identities_of, with_lemmas
+from certify.building import Factor, identities_of, value_of, with_lemmas
 from certify.kernel.claims import Polynomial, Statement
 from certify.kernel.proofs import Identity, Lemma, Proof, Square, term_ring
 from certify.search.linear import Elimination
@@ -65,7 +65,7 @@ def _inlined(
         meanings.append(
             step.terms.compose(*(images[_find(f, known) or 0] for f in step.factors), ctx=ring)
         )
-    values = [f.base**2 if isinstance(f, Square) else f for f in factors]
+    values = list(map(value_of, factors))
     elimination = Elimination(goal)
     for constraint in constraints:
         if constraint.relation == "=":

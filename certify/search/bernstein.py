@@ -23,7 +23,7 @@ from certify.search.descent import exponents_of
 from certify.search.incumbent import Incumbent
 from certify.search.linear import Linear
 from certify.search.lp import Columns, Floats, LinearProgram
-from certify.search.rationals import ONE, content, on_grid
+from certify.search.rationals import ONE, on_grid, whole_numbers
 from certify.search.tree import SECONDS_PER_TERM, Node
 
 Exact = NDArray[Any]
@@ -39,10 +39,9 @@ class _Tensor:
 
     @classmethod
     def of(cls, local: Polynomial, shape: tuple[int, ...]) -> "_Tensor":
-        coefficients = local.coeffs()
-        unit = content(coefficients)
+        unit, coefficients = whole_numbers(local.coeffs())
         integers = np.zeros(shape, object)
-        integers[tuple(exponents_of(local).T)] = [int((c / unit).p) for c in coefficients]
+        integers[tuple(exponents_of(local).T)] = coefficients
         tensor = cls(integers, unit)
         for axis, length in enumerate(shape):
             tensor = tensor.along(axis, *_from_monomials(length - 1))
@@ -56,8 +55,7 @@ class _Tensor:
     def minus_linear(self, constant: fmpq, slopes: list[fmpq]) -> "_Tensor":
         shape = self.integers.shape
         steps = [slope / (length - 1) for slope, length in zip(slopes, shape, strict=True)]
-        unit = content([self.unit, constant, *steps])
-        scale, start, *strides = (int((x / unit).p) for x in (self.unit, constant, *steps))
+        unit, (scale, start, *strides) = whole_numbers([self.unit, constant, *steps])
         ramps = [np.arange(n, dtype=object) * k for n, k in zip(shape, strides, strict=True)]
         return _Tensor(self.integers * scale - start - reduce(np.add.outer, ramps), unit)
 

@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from math import inf
 from time import monotonic
 
@@ -22,10 +23,17 @@ class Budget:
     ) -> None:
         self.report = report
         self._deadline = monotonic() + seconds
-        self.interrupted = False
+        self._interrupt = threading.Event()
+        self.exact_pivots = inf
+
+    def with_pivots(self, count: int) -> "Budget":
+        """The same budget, but abandoning any exact LP that needs more pivots than this."""
+        limited = copy(self)
+        limited.exact_pivots = count
+        return limited
 
     def remaining(self) -> float:
-        return 0.0 if self.interrupted else max(0.0, self._deadline - monotonic())
+        return 0.0 if self._interrupt.is_set() else max(0.0, self._deadline - monotonic())
 
     def check(self) -> None:
         if not self.remaining():
@@ -40,7 +48,7 @@ class Budget:
             return
 
         def stop(*_: object) -> None:
-            self.interrupted = True
+            self._interrupt.set()
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
         signal.signal(signal.SIGINT, stop)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial
-from certify.search.budget import Budget
+from certify.search.budget import Budget, OutOfTime
 from certify.search.rationals import ONE, ZERO, largest
 from certify.search.simplex import ExactProgram, ExactSolution, Vector
 
@@ -50,10 +50,13 @@ class Combinations:
         """Weights for the same bound with few terms, by reweighted L1 over the optimal face."""
         ties, target = best.solution.ties, split_constant(goal)[1]
         sizes = [largest(self._columns[j].values()) for j in ties]
-        program = ExactProgram([self._columns[j] for j in ties], self._budget)
+        program = ExactProgram([self._columns[j] for j in ties], self._budget.with_pivots(3))
         found, costs = [best.weights], sizes
         for _ in range(_REWEIGHTINGS):
-            values = program.solve(target, costs).values
+            try:
+                values = program.solve(target, costs).values
+            except OutOfTime:
+                break
             found.append({ties[position]: x for position, x in values.items()})
             floor = largest(x * sizes[position] for position, x in values.items()) / 16
             costs = [ONE / (values.get(k, ZERO) + floor / size) for k, size in enumerate(sizes)]

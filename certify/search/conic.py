@@ -1,46 +1,93 @@
-"""Semidefinite programs through Clarabel."""
+"""Relaxations by interior points: Clarabel's where blocks are many and small, ours otherwise."""
 
 from collections.abc import Sequence
+from math import sqrt
 
 import clarabel
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
+from scipy.sparse import csc_array, hstack
+from threadpoolctl import ThreadpoolController
 
 from certify.search.budget import Budget
-from certify.search.lp import Columns, Floats
+from certify.search.interior import minimise_first_weight
+from certify.search.lp import Columns, Floats, Integers
 
-_ACCURACY = 1e-10
+# NumPy and SciPy each bring a pool of threads, which fight; one thread is also repeatable.
+_BLAS = ThreadpoolController()
 
 
 def maximise_constant(
-    columns: Columns, sizes: Sequence[int], target: Floats, cap: float, budget: Budget
-) -> tuple[float, Floats, Floats] | None:
-    """The greatest γ <= cap with target - γ·e0 = columns·z; with z, and the dual moments.
+    columns: Columns,
+    labels: Sequence[Integers],
+    target: Floats,
+    cap: float,
+    accuracy: float,
+    is_dense: bool,
+    budget: Budget,
+) -> tuple[float, Floats, list[Floats], Floats] | None:
+    """The greatest γ <= cap with target - γ·e0 a combination of the columns.
 
-    z is non-negative, except that it ends with one positive semidefinite matrix for each size, in
-    Clarabel's layout: the lower triangle by rows, with entries off the diagonal times √2.
+    The last columns are weighed by Gram matrices: entry (i, j) of one weighs its block's column
+    `labels[i, j]`. Returns γ, the other columns' weights, the Gram matrices and the dual moments.
     """
-    height = len(target)
-    transposed = csr_array((columns.values, columns.rows, columns.starts), (len(columns), height))
-    # Clarabel is given the dual: minimise target·y + cap·(1 - y0), y0 <= 1, columns'·y in the cones.
-    matrix = csc_array(vstack([csr_array(np.eye(1, height)), -transposed]))
+    matrix = csc_array((columns.values, columns.rows, columns.starts), (len(target), len(columns)))
+    matrix = csc_array(matrix, copy=True)
     matrix.eliminate_zeros()
-    linear = 1 + len(columns) - sum(size * (size + 1) // 2 for size in sizes)
-    cones = [clarabel.NonnegativeConeT(linear), *map(clarabel.PSDTriangleConeT, sizes)]
+    counts = [int(block.max()) + 1 for block in labels]
+    ends = np.cumsum([len(columns) - sum(counts), *counts])
+    blocks = [(matrix[:, a:b], block) for a, b, block in zip(ends, ends[1:], labels, strict=False)]
+    # The first weight is cap - γ.
+    constant = np.eye(len(target), 1)
+    weighted = csc_array(hstack([csc_array(-constant), matrix[:, : ends[0]]]))
+    shifted = target - cap * constant[:, 0]
+    solver = minimise_first_weight if is_dense else _by_clarabel
+    with _BLAS.limit(limits=1):
+        weights, grams, moments = solver(weighted, blocks, shifted, accuracy, budget)
+    # Whatever a solver's status says, its answer is worth what its residual shows.
+    sums = [
+        np.bincount(block.ravel(), gram.ravel()) for block, gram in zip(labels, grams, strict=True)
+    ]
+    bound = cap - weights[0]
+    residual = np.abs(
+        matrix @ np.concatenate([weights[1:], *sums]) + bound * constant[:, 0] - target
+    ).sum()
+    if not residual < 1e-2 or not np.isfinite(moments).all():
+        return None
+    return bound - residual, weights[1:], grams, moments
+
+
+def _by_clarabel(
+    weighted: csc_array,
+    blocks: Sequence[tuple[csc_array, Integers]],
+    target: Floats,
+    accuracy: float,
+    budget: Budget,
+) -> tuple[Floats, list[Floats], Floats]:
+    """Clarabel is given the dual. It lays out a matrix's lower triangle by rows, off-diagonals times √2."""
+    triangles = [np.tril_indices(len(labels)) for _, labels in blocks]
+    scales = [np.where(rows == columns, 1, sqrt(2)) for rows, columns in triangles]
+    entries = [
+        columns[:, labels[t]] for (columns, labels), t in zip(blocks, triangles, strict=True)
+    ]
+    matrix = csc_array(
+        hstack([weighted, *entries], format="csc")
+        * -np.concatenate([np.ones(weighted.shape[1]), *scales])
+    ).T
+    cones = [clarabel.NonnegativeConeT(weighted.shape[1])]
+    cones += [clarabel.PSDTriangleConeT(len(labels)) for _, labels in blocks]
     settings = clarabel.DefaultSettings()
     settings.verbose = settings.chordal_decomposition_enable = False
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
-    settings.max_iter, settings.max_threads = 60, 1
-    costs, sides = target - cap * np.eye(1, height)[0], np.eye(1, 1 + len(columns))[0]
-    solver = clarabel.DefaultSolver(
-        csc_array((height, height)), costs, matrix, sides, cones, settings
-    )
+    settings.tol_gap_abs = settings.tol_feas = accuracy / 10
+    settings.tol_gap_rel, settings.max_iter, settings.max_threads = 1e-13, 60, 1
+    no_quadratic, sides = csc_array((len(target),) * 2), np.eye(1, matrix.shape[0])[0]
+    solver = clarabel.DefaultSolver(no_quadratic, target, csc_array(matrix), sides, cones, settings)
     solver.set_termination_callback(lambda _: not budget.remaining())
     solution = solver.solve()
     budget.check()
-    weights, moments = np.array(solution.z), np.array(solution.x)
-    # Whatever the status says, the answer is worth what its residual shows.
-    residual = np.abs(matrix.T @ weights + costs).sum()
-    if not residual < 1e-3 or not np.isfinite(moments).all():
-        return None
-    return cap - weights[0] - residual, weights[1:], moments
+    weights, *packed = np.split(
+        np.array(solution.z), np.cumsum([weighted.shape[1], *map(len, scales)])[:-1]
+    )
+    grams = [np.zeros(labels.shape) for _, labels in blocks]
+    for gram, triangle, scale, values in zip(grams, triangles, scales, packed, strict=True):
+        gram[triangle] = gram[triangle[::-1]] = values / scale
+    return weights, grams, np.array(solution.x)

@@ -14,8 +14,6 @@ import numpy as np
 from certify.building import Product
 from certify.search.lp import Integers
 
-_MAX_FULL_ENTRIES = 1_500_000
-
 
 @dataclass(frozen=True)
 class Block:
@@ -51,7 +49,9 @@ def maximal_monomials(exponents: Integers) -> Integers:
 class Products:
     """Enough products of sides to match every monomial, and as many with cuts as are affordable."""
 
-    def __init__(self, maximal: Integers, supports: Sequence[Sequence[int]]) -> None:
+    def __init__(
+        self, maximal: Integers, supports: Sequence[Sequence[int]], max_entries: int
+    ) -> None:
         self._maximal = maximal
         self._size = size = maximal.shape[1]
         self._facts = 2 * size + len(supports)
@@ -72,7 +72,7 @@ class Products:
             entries = sum(
                 n * min(rows, 2 ** (k - j) * mean_length**j) for j, n in enumerate(counts)
             )
-            if entries > _MAX_FULL_ENTRIES:
+            if entries > max_entries * (10 if degree == 2 else 1):
                 break
             self._cut_degree = k
             self.count = float(lengths.sum()) * (k < degree) + sum(counts)
@@ -135,6 +135,8 @@ class Squares:
         for clique in cliques_of([*monomials, *joined], size):
             degree = max(int(maximal[:, clique].sum(axis=1).max()), 2) + extra
             self._cliques.append((clique, degree))
+        self.rows = sum(comb(len(axes) + degree, degree) for axes, degree in self._cliques)
+        self.rows = min(self.rows, comb(size + max(d for _, d in self._cliques), size), 10**9)
         self._caps = (maximal.max(axis=0) + 1 + extra) // 2
 
     def sizes(self) -> list[int]:

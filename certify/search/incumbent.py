@@ -79,11 +79,8 @@ class Incumbent:
         """Polish some of the points that are suggested: the first few, then ever fewer."""
         self._suggestions += 1
         if self._suggestions >= self._next_polish:
-            before = self.value
+            self._next_polish = 2 * self._suggestions + 1
             self.polish(cell, start, local)
-            self._next_polish = self._suggestions + (
-                1 if self.value < before else 2 + self._suggestions // 2
-            )
 
     def polish(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Descend from a point given in the cell's centred frame."""

@@ -55,6 +55,7 @@ class LinearProgram:
 
     def __init__(self, row_lower: Floats, row_upper: Floats, **options: float | str) -> None:
         self.highs = highspy.Highs()
+        self.pivots = 0
         defaults: dict[str, float | str] = {
             "output_flag": False,
             "threads": 1,
@@ -94,6 +95,7 @@ class LinearProgram:
         # HiGHS counts its limit from the first solve.
         self.configure(time_limit=self.highs.getRunTime() + max(seconds, 1e-3))
         self.highs.run()
+        self.pivots += self.highs.getInfo().simplex_iteration_count
         found = self.highs.getSolution()
         return Solution(
             _STATUSES.get(self.highs.getModelStatus(), "stopped"),

@@ -149,14 +149,21 @@ class Search:
         if allowed is None or gap is None:
             return Outcome(point=self.point, value=self.value)
         is_met = gap <= allowed
-        for piece in self._pieces if is_met else ():
-            assert piece.best is not None
-            is_bound = self._aim.target is None
-            seconds = max(piece.best.finishing_seconds, _SHORTENING_SECONDS * is_bound)
-            spare = (allowed - gap) / len(self._pieces)
-            piece.improve(self._exact_lower(piece) - spare, seconds, wants_exact=is_bound)
+        if is_met:
+            self._improve(allowed - gap)
         lower, proof = self._proof(is_met, constraints)
         return Outcome(lower, proof, self.point, self.value)
+
+    def _improve(self, spare: fmpq) -> None:
+        is_bound = self._aim.target is None
+        wants_exact = is_bound and all(piece.looks_rational for piece in self._pieces)
+        for piece in self._pieces:
+            assert piece.best is not None
+            seconds = max(piece.best.finishing_seconds, _SHORTENING_SECONDS * is_bound)
+            piece.improve(
+                self._exact_lower(piece) - spare / len(self._pieces), seconds, wants_exact
+            )
+            wants_exact &= self._exact_lower(piece) == piece.incumbent.value
 
     def _exact_lower(self, piece: Piece) -> fmpq:
         assert piece.lower is not None

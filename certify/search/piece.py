@@ -13,12 +13,14 @@ from certify.search.families import connected_groups
 from certify.search.incumbent import Incumbent, is_simple
 from certify.search.linear import Linear
 from certify.search.portfolio import portfolio_for
-from certify.search.rationals import ONE
+from certify.search.rationals import ONE, magnitude
 from certify.search.tree import Tree
 
 MAX_TERMS = 2_500_000
 _MAX_STEP_SECONDS = 30
 _MAX_UNBOXED_SECONDS = 5
+_SHORT = 5
+_MAX_LAG = 6.0
 _SCOUTING_STEPS = 30
 _EXACTNESS_SECONDS = 0.25
 
@@ -48,19 +50,16 @@ class Piece:
     def __init__(self, incumbent: Incumbent, domain: Domain, budget: Budget) -> None:
         self.incumbent = incumbent
         self.best: Tree | None = None
+        self.gap: fmpq | None = None
         self.is_exhausted = False
         self._budget = budget
         self._methods = portfolio_for(incumbent, domain, budget)
         self._widest_gap = fmpq(0)
+        self._first_lower: fmpq | None = None
 
     @property
     def lower(self) -> fmpq | None:
         return None if self.best is None else self.best.lower
-
-    @property
-    def gap(self) -> fmpq | None:
-        lower = self.lower
-        return None if lower is None else self.incumbent.value - lower
 
     def step(self, cutoff: fmpq, seconds: float) -> None:
         """One step of the method whose turn it is, among those that would finish in time."""
@@ -77,10 +76,21 @@ class Piece:
         if not ready and not scouts:
             self.is_exhausted = True
             return
-        tree = min(scouts or ready, key=lambda tree: tree.turn)
+        tree = min(scouts or ready, key=lambda tree: tree.turn * self._lag(tree, cutoff))
         with suppress(OutOfTime):
             tree.step(cutoff)
+        if tree.steps == 1 and tree.lower is not None and tree is not self._methods.fallback:
+            self._first_lower = min(tree.lower, self._first_lower or tree.lower)
         self._choose()
+
+    def _lag(self, tree: Tree, cutoff: fmpq) -> float:
+        """How many times its present work a tree seems to need, judged by digits gained."""
+        value, lower = self.incumbent.value, tree.lower
+        if lower is None or self._first_lower is None or value <= max(lower, self._first_lower):
+            return 1.0
+        start = magnitude(value - self._first_lower)
+        needed = min(start - magnitude(value - cutoff), 30) if value > cutoff else 30
+        return min(max(needed / max(start - magnitude(value - lower), 0.5), 1.0), _MAX_LAG)
 
     def _may_scout(self, tree: Tree) -> bool:
         lower = tree.lower
@@ -93,7 +103,8 @@ class Piece:
         if bounds:
             value = self.incumbent.value
             lower, self.best = max(bounds, key=lambda pair: (min(pair[0], value), -pair[1].terms))
-            self._widest_gap = max(self._widest_gap, value - lower)
+            self.gap = value - lower
+            self._widest_gap = max(self._widest_gap, self.gap)
 
     def settle(self, cutoff: fmpq) -> bool:
         """Make the best bound exact, and say whether it was so already."""
@@ -106,29 +117,35 @@ class Piece:
         self._choose()
         return False
 
+    @property
+    def looks_rational(self) -> bool:
+        return self.gap == 0 or all(is_simple(x, ONE) for x in self.incumbent.point)
+
     def improve(self, cutoff: fmpq, seconds: float, wants_exact: bool) -> None:
         """With a good bound in hand, try what is cheap and might give a shorter or exact proof."""
-        kept = self.best
+        kept, closers = self.best, self._methods.closers
         assert kept is not None
-        methods, value = self._methods, self.incumbent.value
-        wants_exact &= all(is_simple(x, ONE) for x in self.incumbent.point)
-        for tree in sorted(methods.provers + methods.closers, key=lambda tree: tree.next_cost):
-            is_loose = wants_exact and kept.lower != value
-            if tree in methods.closers:
-                is_worthwhile = is_loose and tree.next_cost <= _EXACTNESS_SECONDS
-            else:
-                is_worthwhile = (is_loose or kept.terms > 8) and tree.next_cost <= seconds
-            if tree.steps or not is_worthwhile or tree.next_cost > self._budget.remaining():
+
+        def rank(tree: Tree) -> tuple[bool, int]:
+            is_exact = tree.lower is not None and tree.lower >= self.incumbent.value
+            return wants_exact and is_exact, -tree.terms
+
+        for tree in sorted(
+            self._methods.provers + closers * wants_exact, key=lambda tree: tree.next_cost
+        ):
+            is_loose = wants_exact and not rank(kept)[0]
+            limit = _EXACTNESS_SECONDS if is_loose and tree in closers else seconds
+            if tree.steps or tree.next_cost > min(limit, self._budget.remaining()):
                 continue
-            with suppress(OutOfTime):
-                tree.step(cutoff)
-            if tree.lower is None or tree.lower < cutoff:
-                continue
-            tree.settle(cutoff)
-            ranks = [(wants_exact and t.lower == value, -t.terms) for t in (tree, kept)]
-            if tree.lower >= cutoff and ranks[0] > ranks[1]:
-                kept = tree
-        self.best = kept
+            if is_loose or kept.terms > _SHORT:
+                with suppress(OutOfTime):
+                    tree.step(cutoff)
+            if tree.lower is not None and tree.lower >= cutoff:
+                tree.settle(cutoff)
+                if tree.lower >= cutoff and rank(tree) > rank(kept):
+                    kept = tree
+        assert kept.lower is not None
+        self.best, self.gap = kept, self.incumbent.value - kept.lower
 
     def proof(self, bound: fmpq) -> Proof:
         assert self.best is not None

@@ -12,19 +12,21 @@ from certify.search.bernstein import bernstein_root, cell_cost, shape_for
 from certify.search.budget import Budget
 from certify.search.cell import Cell, Side
 from certify.search.convex import completed_squares, convex_bound
+from certify.search.costs import Shape
 from certify.search.descent import exponents_of
 from certify.search.domain import Domain
 from certify.search.families import Products, Squares, maximal_monomials
 from certify.search.incumbent import Incumbent
 from certify.search.polyhedron import Polyhedron
 from certify.search.rationals import ONE
-from certify.search.relaxation import Relaxation, conic_cost, linear_cost
+from certify.search.relaxation import Relaxation
 from certify.search.relaxed_cell import Relaxing
 from certify.search.tight import TightSearch
 from certify.search.tree import SECONDS_PER_TERM, Node, Tree
 
 _SCOUTING_RADII = (fmpq(4), fmpq(2**10), fmpq(2**30))
 _POLISH_SECONDS = 2e-3
+_PRODUCT_ENTRIES = (60_000, 1_500_000)
 
 
 @dataclass
@@ -48,7 +50,8 @@ def portfolio_for(incumbent: Incumbent, domain: Domain, budget: Budget) -> Portf
         TightSearch(incumbent, widths, incumbent.facts, max(degree, 2) + k, budget)
         for k in range(5)
     ]
-    tight = [Tree(search.run, search.cost) for search in searches]
+    tight = [Tree(searches[0].guess, searches[0].guessing_cost)]
+    tight += [Tree(search.run, search.cost) for search in searches]
     convex = _convex(incumbent, cells[0])
     if is_boxed:
         corner = _corner(incumbent, cells[0])
@@ -112,18 +115,26 @@ def _branching(incumbent: Incumbent, cell: Cell, budget: Budget) -> list[Tree]:
     axes = {variable: axis for axis, variable in enumerate(cell.variables)}
     cuts = [[axes[variable] for variable in cut.slopes] for cut in cell.cuts]
     supports = [[axis] for axis in range(len(shape)) for _ in ("low", "high")] + cuts
-    products = Products(maximal, cuts)
 
-    def root(squares: Squares | None) -> Node | None:
-        blocks = squares.blocks() if squares else []
-        relaxation = Relaxation(supports, products.listed(), blocks, np.array(maximal))
-        return Relaxing(relaxation, incumbent, budget).node(cell)
+    def relaxed(products: Products, squares: Squares | None, handicap: float = 1) -> Tree:
+        def root() -> Node | None:
+            blocks = squares.blocks() if squares else []
+            return Relaxing(
+                Relaxation(supports, products.listed(), blocks, maximal), incumbent, budget
+            ).node(cell)
 
-    trees.append(
-        Tree(partial(root, None), _POLISH_SECONDS + linear_cost(products.rows, products.entries))
-    )
-    for extra in (0, 1, 2, 4):
-        squares = Squares(maximal, cuts, extra)
-        cost = conic_cost(products.rows, products.entries, squares.sizes())
-        trees.append(Tree(partial(root, squares), cost, handicap=1 + extra))
-    return trees
+        rows, sizes = (
+            (max(products.rows, squares.rows), squares.sizes()) if squares else (products.rows, [])
+        )
+        return Tree(
+            root,
+            _POLISH_SECONDS + Shape(rows, products.count, products.entries, sizes).first_cost,
+            handicap,
+        )
+
+    lean, rich = (Products(maximal, cuts, limit) for limit in _PRODUCT_ENTRIES)
+    squares = Squares(maximal, cuts, 0)
+    trees += [relaxed(lean, None), relaxed(lean, squares)]
+    if rich.count > lean.count:
+        trees += [relaxed(rich, None, 2), relaxed(rich, squares)]
+    return trees + [relaxed(lean, Squares(maximal, cuts, extra), 1 + extra) for extra in (1, 2, 4)]

@@ -50,6 +50,7 @@ class Expansion:
             self._stages.append((left.astype(np.int32), right.astype(np.int32), merged))
         self.keys = np.unique(np.concatenate([keys, needed, np.zeros(1, np.uint64)]))
         rows = np.searchsorted(self.keys, keys)
+        self.entries = len(rows)
         self._order = np.lexsort((rows, columns))
         self._rows = rows[self._order]
         self._starts = np.searchsorted(columns[self._order], np.arange(len(products) + 1))

@@ -52,3 +52,9 @@ def largest(numbers: Iterable[fmpq]) -> fmpq:
 def content(numbers: list[fmpq]) -> fmpq:
     """The positive rational that divides these into coprime whole numbers."""
     return fmpq(gcd(*(int(x.p) for x in numbers)) or 1, lcm(*(int(x.q) for x in numbers)))
+
+
+def whole_numbers(numbers: list[fmpq]) -> tuple[fmpq, list[int]]:
+    """The content, and each number as a multiple of it."""
+    unit = content(numbers)
+    return unit, [int((x / unit).p) for x in numbers]

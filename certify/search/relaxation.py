@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf
 from typing import Any
 
 import numpy as np
 
 from certify.building import Product
 from certify.search.budget import Budget
+from certify.search.costs import Shape
 from certify.search.descent import FloatPolynomial
 from certify.search.families import Block
 from certify.search.lp import Columns, Floats, Integers, LinearProgram
@@ -23,22 +24,6 @@ class Relaxed:
     moments: Floats  # the dual: what each row's monomial would be at the relaxed optimum
     work: float
     basis: Any = None  # HiGHS's, to start a neighbouring cell from
-
-
-def linear_cost(rows: float, entries: float) -> float:
-    """Nominal seconds, as the simplex method takes a few pivots for each row."""
-    return 1e-3 + 3e-7 * entries + 3 * rows * _pivot_cost(rows, entries)
-
-
-def _pivot_cost(rows: float, entries: float) -> float:
-    return 5e-6 + 2e-8 * rows + 1.5e-9 * entries
-
-
-def conic_cost(rows: float, entries: float, sizes: Sequence[int]) -> float:
-    """Nominal seconds: Clarabel factors one dense matrix for the entries of each block."""
-    triangles = [min(size, 10**6) ** 2 / 2 for size in sizes]
-    factoring = sum(2e-9 * t**3 + 2e-6 * t**2 + 3e-4 for t in triangles)
-    return 4e-3 + 5e-6 * entries + 2e-5 * rows + factoring
 
 
 class Relaxation:
@@ -58,19 +43,27 @@ class Relaxation:
         for row, support in zip(self._entries, supports, strict=True):
             row[[0, *(axis + 1 for axis in support)]] = True
         forms = [units[row] for row in self._entries]
-        columns, scales = list(products), [1.0] * len(products)
+        columns, self._labels = list(products), []
         for block in blocks:
-            first = len(forms)
-            forms += list(keys_of(block.basis)[:, None])
-            for i, j in zip(*np.tril_indices(len(block.basis)), strict=True):
-                columns.append((*block.multiplier, first + i, first + j))
-                scales.append(1.0 if i == j else sqrt(2))
+            keys = keys_of(block.basis)
+            sums, labels = np.unique(keys[:, None] + keys, return_inverse=True)
+            columns += [(*block.multiplier, len(forms) + k) for k in range(len(sums))]
+            forms += list(sums[:, None])
+            self._labels.append(labels)
         self._monomial_count = len(forms) - len(supports)
-        self._scales = np.array(scales)
         self.expansion = Expansion(forms, columns, keys_of(needed))
+        sizes = [len(block.basis) for block in blocks]
+        self.shape = Shape(len(self.expansion.keys), len(columns), self.expansion.entries, sizes)
+        self.solver = self.shape.solver
 
     def solve(
-        self, facts: Floats, goal: FloatPolynomial, cap: float, budget: Budget, basis: Any = None
+        self,
+        facts: Floats,
+        goal: FloatPolynomial,
+        cap: float,
+        budget: Budget,
+        accuracy: float = 1e-9,
+        basis: Any = None,
     ) -> Relaxed | None:
         """γ is in the goal's scaled units. It stops at `cap`, or an empty cell would have no end."""
         columns = self.expansion.columns(
@@ -78,11 +71,15 @@ class Relaxation:
         )
         target = np.zeros(len(self.expansion.keys))
         target[self.expansion.rows_of(goal.exponents)] = goal.coefficients
-        if self.blocks:
-            return self._solve_conic(columns, target, cap, budget)
-        return self._solve_linear(columns, target, cap, budget, basis)
+        if self.solver == "simplex":
+            return self._by_simplex(columns, target, cap, budget, basis)
+        from certify.search.conic import maximise_constant
 
-    def _solve_linear(
+        is_dense = self.solver == "dense"
+        found = maximise_constant(columns, self._labels, target, cap, accuracy, is_dense, budget)
+        return None if found is None else Relaxed(*found, self.shape.costs()[self.solver])
+
+    def _by_simplex(
         self, columns: Columns, target: Floats, cap: float, budget: Budget, basis: Any
     ) -> Relaxed | None:
         program = LinearProgram(target, target)
@@ -94,33 +91,8 @@ class Relaxation:
         budget.check()
         if solution.status != "optimal":
             return None
-        pivots = program.highs.getInfo().simplex_iteration_count
-        entries = len(columns.values)
-        work = linear_cost(0, entries) + pivots * _pivot_cost(len(target), entries)
+        work = self.shape.pivoting(program.pivots)
         weights = solution.values
         return Relaxed(
             weights[-1], weights[:-1], [], -solution.duals, work, program.highs.getBasis()
         )
-
-    def _solve_conic(
-        self, columns: Columns, target: Floats, cap: float, budget: Budget
-    ) -> Relaxed | None:
-        from certify.search.conic import maximise_constant
-
-        sizes = [len(block.basis) for block in self.blocks]
-        scaled = columns.values * np.repeat(self._scales, np.diff(columns.starts))
-        found = maximise_constant(
-            Columns(columns.starts, columns.rows, scaled), sizes, target, cap, budget
-        )
-        if found is None:
-            return None
-        bound, weights, moments = found
-        start, grams = len(self.products), []
-        for size in sizes:
-            gram, lower = np.zeros((size, size)), np.tril_indices(size)
-            span = slice(start, start + len(lower[0]))
-            gram[lower] = gram[lower[::-1]] = weights[span] / self._scales[span]
-            grams.append(gram)
-            start = span.stop
-        work = conic_cost(len(target), len(scaled), sizes)
-        return Relaxed(bound, weights[: len(self.products)], grams, moments, work)

@@ -35,7 +35,7 @@ class Relaxing:
         goal = FloatPolynomial(frame.local(self.incumbent.objective))
         facts = np.array([frame.row(fact)[0] for fact in cell.linear_facts])
         cap = max(goal.scaled(self.incumbent.value), 0) + 1
-        relaxed = self.relaxation.solve(facts, goal, cap, self.budget, basis)
+        relaxed = self.relaxation.solve(facts, goal, cap, self.budget, basis=basis)
         return None if relaxed is None else _RelaxedCell(self, cell, goal, relaxed)
 
 

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from flint import fmpq
 
-from certify.building import Factor, Product, identity_of
+from certify.building import Factor, Product, identity_of, sum_of
 from certify.kernel.claims import Polynomial
 from certify.kernel.proofs import Square
 from certify.search.absorb import absorb
@@ -52,9 +52,7 @@ def round_and_absorb(
             scale = content(base.coeffs())
             weights[(*block.multiplier, len(factors))] = exact(scale**2, block.multiplier)
             factors.append(Square(base / scale))
-    rounded = identity_of(factors, weights)
-    values = [f.base**2 if isinstance(f, Square) else f for f in rounded.factors]
-    lower, mending = absorb(objective - rounded.terms.compose(*values, ctx=cell.ring), cell)
+    lower, mending = absorb(objective - sum_of(factors, weights, cell.ring), cell)
     for product, weight in mending.items():
         weights[product] = weights.get(product, 0) + weight
     return Leaf(lower, identity_of(factors, weights))

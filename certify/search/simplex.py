@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import mul
 
 import highspy
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from certify.search.budget import Budget
+from certify.search.budget import Budget, OutOfTime
 from certify.search.lp import Columns, LinearProgram, Status
-from certify.search.rationals import ONE, ZERO, largest
+from certify.search.rationals import ONE, ZERO, largest, whole_numbers
 
 Vector = dict[int, fmpq]
 _PIVOTS_BEFORE_BLAND = 50
@@ -33,6 +34,7 @@ class ExactProgram:
             for column in columns
         ]
         self._budget = budget
+        self._whole = [whole_numbers(list(column.values())) for column in self._columns]
         self._column_units = [largest(column.values()) for column in self._columns]
         rows = np.array([row for column in self._columns for row in column], np.int64)
         pairs = zip(self._columns, self._column_units, strict=True)
@@ -47,7 +49,7 @@ class ExactProgram:
         if not target.keys() <= self._rows.keys():
             return ExactSolution("infeasible")
         wanted = {self._rows[key]: entry for key, entry in target.items()}
-        pivots = _Pivots(self._columns, len(self._rows), self._budget)
+        pivots = _Pivots(self._columns, self._whole, len(self._rows), self._budget)
         if not pivots.start(self._proposed_basis(wanted, costs), wanted):
             return ExactSolution("infeasible")
         if ray := pivots.minimise(dict(enumerate(costs))):
@@ -75,11 +77,19 @@ class ExactProgram:
 class _Pivots:
     """The revised simplex method. `~i` in a basis is row i's unit column, which must stay at 0."""
 
-    def __init__(self, columns: list[Vector], height: int, budget: Budget) -> None:
+    def __init__(
+        self,
+        columns: list[Vector],
+        whole: list[tuple[fmpq, list[int]]],
+        height: int,
+        budget: Budget,
+    ) -> None:
+        self._whole = whole
         self._count = len(columns)
         self._columns = list(columns)
         self._height = height
         self._budget = budget
+        self._pivots_left = budget.exact_pivots
         self._basis: list[int] = []
         self.values: Vector = {}
         self.duals: Vector = {}
@@ -112,6 +122,9 @@ class _Pivots:
         stalled = 0
         while (entering := self._price(costs, stalled > _PIVOTS_BEFORE_BLAND)) is not None:
             self._budget.check()
+            self._pivots_left -= 1
+            if self._pivots_left < 0:
+                raise OutOfTime
             direction = self._coordinates(self._columns[entering])
             blocking = [
                 (self.values.get(j, ZERO) / abs(rate), j)
@@ -130,10 +143,14 @@ class _Pivots:
         basic_costs = [costs.get(j, ZERO) for j in self._structural]
         duals = _solve(self._matrix.transpose(), basic_costs)
         self.duals = {row: y for row, y in zip(self._tight_rows, duals, strict=True) if y}
+        # Whole numbers, since adding fractions spends most of its time on common divisors.
+        unit, whole = whole_numbers([self.duals.get(row, ZERO) for row in range(self._height)])
         reduced = [
-            costs.get(j, ZERO)
-            - sum(x * self.duals[i] for i, x in column.items() if i in self.duals)
-            for j, column in enumerate(self._columns[: self._count])
+            costs.get(j, ZERO) / unit
+            - scale * sum(map(mul, entries, map(whole.__getitem__, column)))
+            for j, (column, (scale, entries)) in enumerate(
+                zip(self._columns, self._whole, strict=False)
+            )
         ]
         self.ties = [j for j, cost in enumerate(reduced) if not cost]
         improving = [j for j, cost in enumerate(reduced) if cost < 0]

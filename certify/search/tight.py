@@ -14,21 +14,23 @@ from flint import fmpq
 from certify.building import Product
 from certify.exact import to_fmpq
 from certify.kernel.claims import Polynomial
-from certify.search.budget import Budget
+from certify.search.budget import Budget, OutOfTime
 from certify.search.cell import Frame
+from certify.search.costs import Shape
 from certify.search.descent import FloatPolynomial
 from certify.search.families import Block, all_products, monomials_up_to
 from certify.search.incumbent import Incumbent, is_simple
 from certify.search.linear import Linear
 from certify.search.lp import Floats
 from certify.search.rationals import ONE, ZERO, magnitude, on_grid, simplest_near
-from certify.search.relaxation import Relaxation, Relaxed, conic_cost
+from certify.search.relaxation import Relaxation, Relaxed
 from certify.search.rounding import form_of, solve_exactly
 from certify.search.tree import Leaf
 
 Term = tuple[Product, Polynomial | None]
 _RANK_THRESHOLDS = (1e-3, 1e-5, 1e-7)
 _MAX_TERMS = 3000
+_MAX_PIVOTS = 25
 
 
 class TightSearch:
@@ -57,7 +59,41 @@ class TightSearch:
             for _ in range(comb(count + k - 1, k) if count else not k)
         ]
         exact = 2e-5 * rows * sum(size**2 for size in sizes) ** 0.7 + 1e-7 * rows**3
-        return conic_cost(rows, products * min(rows, 2**degree), sizes) + exact
+        return Shape(rows, products, products * min(rows, 2**degree), sizes).first_cost + exact
+
+    @property
+    def guessing_cost(self) -> float:
+        size, count, degree = len(self._widths), len(self._facts), self._degree
+        terms = comb(count + degree, degree) + comb(count + degree - 2, count) * size**2
+        return (
+            2e-3 + 1e-5 * terms * min(comb(size + degree, degree), 2**degree)
+            if terms <= 500
+            else float("inf")
+        )
+
+    def guess(self) -> Leaf | None:
+        """With no floating-point search: squares of u and of u ± v, centred on the optimum."""
+        frame = self._frame()
+        axes = list(frame.local_ring.gens())
+        products = all_products(range(len(self._facts)), self._degree)
+        terms: list[Term] = [(product, None) for product in products[1:]]
+        terms += [
+            (p, form)
+            for p in products
+            if len(p) <= self._degree - 2
+            for form in axes + _pairs(axes)
+        ]
+        return self._weigh(frame, terms)
+
+    def _weigh(self, frame: Frame, terms: list[Term]) -> Leaf | None:
+        facts, budget = (
+            [fact.polynomial for fact in self._facts],
+            self._budget.with_pivots(_MAX_PIVOTS),
+        )
+        try:
+            return solve_exactly(self._incumbent.objective, frame, facts, terms, budget)
+        except OutOfTime:
+            return None
 
     def run(self) -> Leaf | None:
         frame, size = self._frame(), len(self._widths)
@@ -77,9 +113,8 @@ class TightSearch:
         if relaxed is None or (is_boxed and relaxed.bound < level - 1e-5):
             return None
         best = None
-        facts = [fact.polynomial for fact in self._facts]
         for terms in _suggestions(relaxation, relaxed, frame, is_boxed):
-            leaf = solve_exactly(self._incumbent.objective, frame, facts, terms, self._budget)
+            leaf = self._weigh(frame, terms)
             if leaf and (best is None or leaf.lower > best.lower):
                 best = leaf
                 if goal.scaled(best.lower) > level - 1e-13:
@@ -158,8 +193,8 @@ def _forms(span: list[Polynomial], gram: Floats, fine: bool) -> list[Polynomial]
         completed.append(
             combined([on_grid(x, 24) if fine else _simple(x, 50) for x in row.tolist()])
         )
-    paired = [span, completed] if fine else [span]
-    pairs = [
-        a + sign * b for forms in paired for a, b in combinations(forms, 2) for sign in (1, -1)
-    ]
-    return [*span, *completed, *pairs]
+    return [*span, *completed, *_pairs(span), *(_pairs(completed) if fine else [])]
+
+
+def _pairs(forms: list[Polynomial]) -> list[Polynomial]:
+    return [a + sign * b for a, b in combinations(forms, 2) for sign in (1, -1)]

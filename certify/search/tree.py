@@ -92,10 +92,11 @@ class Tree:
         self.steps += 1
         self.is_settled = False
         if self._root is None:
+            self.is_exhausted = True  # and so it stays, if the root cannot be had
             if root := self._make_root():
+                self.is_exhausted = False
                 self._root = self._add(root, 0)
                 self.next_cost = 2 * root.work
-            self.is_exhausted = root is None
             return
         _, _, node, slot = self._leaves[0]
         children = node.branch(cutoff) if slot.depth < MAX_DEPTH - 10 else None
