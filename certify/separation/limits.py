@@ -12,7 +12,7 @@ from certify.search.rationals import simplest_near
 DEFAULT_TERMS = 2_000_000
 MAX_TERMS = 20_000_000
 SIMPLE_DENOMINATOR = 10_000
-SECONDS_PER_TERM = 1e-5
+SECONDS_PER_TERM = 8e-6
 """To make a term exact and have the kernel check it, with some room for a slow machine."""
 
 

@@ -54,27 +54,40 @@ class _BlockProver:
     def _pieces(self, covers: Sequence[Cover], roots: Iterator[Node]) -> Proof:
         for axis, cover in enumerate(covers):
             if isinstance(cover, Halves):
-                first, second = (self._pieces(half, roots) for half in _halved(covers, axis, cover))
+                first, second = (
+                    self._pieces([*covers[:axis], half, *covers[axis + 1 :]], roots)
+                    for half in (cover.nonnegative, cover.nonpositive)
+                )
                 return Split(cover.form, first, second)
-        return self._cell(covers, next(roots))
-
-    def _cell(self, covers: Sequence[Cover], node: Node) -> Proof:
         simplices = [cover for cover in covers if isinstance(cover, Simplex)]
-        if not node.halves:
-            return self._identity(simplices)
-        halves = simplices[node.axis].halves(node.edge)
-        first, second = map(self._cell, _halved(covers, node.axis, halves), node.halves)
-        return Split(halves.form, first, second)
-
-    def _identity(self, simplices: Sequence[Simplex]) -> Identity:
         [entries], denominator = self._side.in_facts(self._tensor, simplices)
-        facts = tuple(fact for simplex in simplices for fact in simplex.facts)
-        terms = term_ring(len(facts)).from_dict(
-            dict(zip(self._side.products, entries, strict=True))
-        )
-        return Identity(facts, terms / denominator)
+        ring = term_ring(sum(len(simplex.facts) for simplex in simplices))
+        terms = ring.from_dict(dict(zip(self._side.products, entries, strict=True)))
+        return _cell(simplices, terms / denominator, next(roots))
 
 
-def _halved(covers: Sequence[Cover], axis: int, halves: Halves) -> list[list[Cover]]:
-    sides = halves.nonnegative, halves.nonpositive
-    return [[*covers[:axis], half, *covers[axis + 1 :]] for half in sides]
+def _cell(simplices: list[Simplex], terms: Polynomial, node: Node) -> Proof:
+    """`terms` is the goal as a polynomial in the simplices' facts."""
+    if not node.halves:
+        return Identity(tuple(fact for simplex in simplices for fact in simplex.facts), terms)
+    before, whole, after = simplices[: node.axis], simplices[node.axis], simplices[node.axis + 1 :]
+    symbols = terms.context().gens()[sum(len(simplex.facts) for simplex in before) :]
+    proofs = []
+    for (kept, moved), child in zip((node.edge, node.edge[::-1]), node.halves, strict=True):
+        half = whole.half(kept, moved)
+        # The half has one new fact, and the fact that it replaces is a sum of two that remain.
+        replaced = symbols[kept] / half.heights[kept] + symbols[moved] / whole.heights[moved]
+        own = _substituted(terms, symbols[kept], replaced * whole.heights[kept])
+        proofs.append(_cell([*before, half, *after], own, child))
+    return Split(whole.half(*node.edge).facts[node.edge[0]], *proofs)
+
+
+def _substituted(polynomial: Polynomial, variable: Polynomial, image: Polynomial) -> Polynomial:
+    """By Horner's rule, which for one variable is three times as fast as `compose`."""
+    remainders = []
+    while not polynomial.is_zero():
+        polynomial, remainder = divmod(polynomial, variable)
+        remainders.append(remainder)
+    for remainder in reversed(remainders):
+        polynomial = polynomial * image + remainder
+    return polynomial

@@ -29,30 +29,25 @@ class Simplex:
     vertices: tuple[Point, ...]
     facts: tuple[Polynomial, ...]
     heights: tuple[fmpq, ...]
-    _halves: dict[Edge, "Halves"] = field(default_factory=dict)
+    _halves: dict[Edge, "Simplex"] = field(default_factory=dict)
     _matrices: dict[int, Exact] = field(default_factory=dict)
 
     def point(self, shares: Sequence[fmpq]) -> Point:
         columns = zip(*self.vertices, strict=True)
         return tuple(sum(map(fmpq.__mul__, shares, column), fmpq(0)) for column in columns)
 
-    def halves(self, edge: Edge) -> "Halves":
-        if edge not in self._halves:
-            i, j = edge
-            form = self.facts[i] / self.heights[i] - self.facts[j] / self.heights[j]
-            scale = 1 / content(form.coeffs())
-            form *= scale
-            halves = self._half(i, j, form, scale), self._half(j, i, -form, scale)
-            self._halves[edge] = Halves(form, *halves)
-        return self._halves[edge]
-
-    def _half(self, kept: int, moved: int, form: Polynomial, height: fmpq) -> "Simplex":
-        vertices, facts, heights = list(self.vertices), list(self.facts), list(self.heights)
-        ends = zip(vertices[kept], vertices[moved], strict=True)
-        vertices[moved] = tuple((x + y) / 2 for x, y in ends)
-        facts[kept], heights[kept] = form, height
-        heights[moved] /= 2
-        return Simplex(tuple(vertices), tuple(facts), tuple(heights))
+    def half(self, kept: int, moved: int) -> "Simplex":
+        """One vertex moves to the middle of its edge with another, whose opposite side is new."""
+        if (kept, moved) not in self._halves:
+            vertices, facts, heights = list(self.vertices), list(self.facts), list(self.heights)
+            ends = zip(vertices[kept], vertices[moved], strict=True)
+            vertices[moved] = tuple((x + y) / 2 for x, y in ends)
+            form = facts[kept] / heights[kept] - facts[moved] / heights[moved]
+            heights[kept] = 1 / content(form.coeffs())
+            facts[kept] = form * heights[kept]
+            heights[moved] /= 2
+            self._halves[kept, moved] = Simplex(tuple(vertices), tuple(facts), tuple(heights))
+        return self._halves[kept, moved]
 
     def matrix(self, degree: int) -> Exact:
         """Turns coefficients of monomials into those of products of `degree` facts.
