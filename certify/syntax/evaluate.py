@@ -52,11 +52,11 @@ class Evaluator:
                 return self.add(terms, node.start)
             case Product():
                 factors = [*map(self.polynomial, node.factors)]
-                factors += map(self._reciprocal, node.divisors)
+                factors += map(self.reciprocal, node.divisors)
                 return self.multiply(factors, [1] * len(factors), node.start)
             case Power():
                 exponent = self.exponent(node.exponent)
-                base = self._reciprocal(node.base) if exponent < 0 else self.polynomial(node.base)
+                base = self.reciprocal(node.base) if exponent < 0 else self.polynomial(node.base)
                 return self.multiply([base], [abs(exponent)], node.start)
             case Orbit():
                 return self.polynomial(self.symmetry.unrolled(node))
@@ -69,7 +69,7 @@ class Evaluator:
             raise Misread(node.start, "an exponent must be a whole number")
         return int(constant_of(value).p)
 
-    def _reciprocal(self, node: Expression) -> Polynomial:
+    def reciprocal(self, node: Expression) -> Polynomial:
         value = self.polynomial(node)
         if value.is_zero():
             raise Misread(node.start, "this divides by zero")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from certify.syntax.tree import Chain, Expression, Misread, Name, levels_of
+from certify.syntax.tree import Chain, Expression, Misread, Name, is_number
 
 
 def with_lists_spread(chains: Sequence[Chain]) -> list[Chain]:
@@ -55,13 +55,9 @@ def _could_be_one_chain(text: str, first: Chain, second: Chain) -> bool:
         and isinstance(first.sides[1], Name)
         and isinstance(second.sides[0], Name)
         and "," in text[first.end : second.start]
-        and _is_number(first.sides[0])
-        and _is_number(second.sides[1])
+        and is_number(first.sides[0])
+        and is_number(second.sides[1])
     )
-
-
-def _is_number(node: Expression) -> bool:
-    return not any(isinstance(part, Name) for level in levels_of([node]) for part in level)
 
 
 def _bounds(chains: Iterable[Chain]) -> set[tuple[str, bool]]:

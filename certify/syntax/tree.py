@@ -80,6 +80,11 @@ def levels_of(roots: Iterable[Expression]) -> Iterator[list[Expression]]:
         level = [part for node in level for part in parts_of(node)]
 
 
+def is_number(node: Expression) -> bool:
+    """Whether it is written without a variable."""
+    return not isinstance(node, Name) and all(map(is_number, parts_of(node)))
+
+
 class Misread(Exception):
     """A fault at one place in a text. `Source.error` turns it into the user's message."""
 

@@ -1,0 +1,123 @@
+"""Parses an excerpt together with the user's constraints, and settles what a bare Σ means."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from certify.errors import InputError
+from certify.identities.document import Excerpt
+from certify.identities.reasons import difference_text
+from certify.identities.translate import Written
+from certify.kernel.claims import Claim, Statement
+from certify.syntax.evaluate import Evaluator
+from certify.syntax.names import Vocabulary, natural_order, spelling
+from certify.syntax.reader import Reader, blaming
+from certify.syntax.symmetry import GROUPS, Symmetry
+from certify.syntax.tree import Expression, Misread, Name, Number, Orbit, levels_of
+
+_MOST_PERMUTED = 6  # variables for which an unmarked sum could run over all of their orders
+
+
+def written_of(
+    excerpt: Excerpt, given: Sequence[Any], over: str | Sequence[str] = ()
+) -> tuple[Written, list[str]]:
+    """The identity, and notes on how it was read. Σ runs over `over`, or over all variables."""
+    expressions = [excerpt.identity, *filter(None, [excerpt.claim])]
+    reader = Reader(expressions, [*excerpt.constraints, *given], variables=_names(over))
+    with blaming(excerpt.identity):
+        sides = _sides(reader)
+        orbits = _orbits(sides)
+        variables = _names(over) or sorted(reader.ring.names(), key=natural_order)
+        if not over and len(variables) < 3 and (claimed := _orbits(sides[:1])):
+            cause = "the claim depends on which variables this runs over: name them with --over"
+            raise Misread(claimed[0].start, cause)
+        unmarked = [orbit for orbit in orbits if orbit.group is None]
+        groups = [*GROUPS] if len(variables) <= _MOST_PERMUTED else ["cyc", "dih"]
+        readings = {
+            group: _reading(excerpt, reader, sides, Symmetry(variables, group))
+            for group in (groups if unmarked else [None])
+        }
+        group = _settled(readings, unmarked[0]) if unmarked else None
+    notes = [f"Sums and products run over {', '.join(variables)}."] if orbits else []
+    if group:
+        notes.append(
+            f"Those with no subscript are {GROUPS[group][0]}, which makes the sides equal."
+        )
+    return readings[group], notes
+
+
+def _names(over: str | Sequence[str]) -> list[str]:
+    vocabulary = Vocabulary()
+    for word in map(str, over) if isinstance(over, list | tuple) else str(over).split(","):
+        name = spelling(word.strip())
+        if not name or vocabulary.known(name):
+            raise InputError(f"--over: expected different variables, such as a,b,c: {word!r:.40}")
+        vocabulary.add(name)
+    return vocabulary.names
+
+
+def _orbits(nodes: Sequence[Expression]) -> list[Orbit]:
+    return [node for level in levels_of(nodes) for node in level if isinstance(node, Orbit)]
+
+
+def _sides(reader: Reader) -> list[Expression]:
+    """The equal sides, without a closing `>= 0` or a name that only labels them."""
+    chains = reader.trees[0]
+    if len(chains) != 1:
+        cause = "expected one identity LEFT = RIGHT; decimals take a point, not a comma"
+        raise Misread(chains[0].end if chains else 0, cause)
+    sides, relations = list(chains[0].sides), list(chains[0].relations)
+    for end, relation in ((-1, ">="), (0, "<=")):
+        is_zero = isinstance(side := sides[end], Number) and side.value == 0
+        if is_zero and relations[1:] and relations[end] == relation:
+            del sides[end], relations[end]
+    if set(relations) != {"="}:
+        raise Misread(chains[0].start, "expected an identity LEFT = RIGHT, with no inequality")
+    first = sides[0]
+    others = [side for trees in reader.trees[1:] for chain in trees for side in chain.sides]
+    nodes = (node for level in levels_of(sides[1:] + others) for node in level)
+    if isinstance(first, Name) and not any(getattr(n, "name", "") == first.name for n in nodes):
+        if len(sides) == 2:
+            raise Misread(first.start, f"{first.name} is only a name: write out its polynomial")
+        del sides[0]
+    return sides
+
+
+def _reading(
+    excerpt: Excerpt, reader: Reader, sides: list[Expression], symmetry: Symmetry
+) -> Written:
+    reader.evaluator = evaluator = Evaluator(reader.ring, symmetry)
+    if excerpt.claim is None:
+        conclusion = Statement(evaluator.polynomial(sides[0]), ">=", reader.ring.constant(0))
+    else:
+        conclusion, is_strict = reader.inequality(1)
+        if is_strict:
+            cause = "an identity of this kind proves <= or >=, and this claim is strict"
+            raise excerpt.claim.error(Misread(reader.trees[1][0].start, cause))
+    first_stated = 1 + bool(excerpt.claim)
+    first_given = first_stated + len(excerpt.constraints)
+    stated = reader.constraints_in(range(first_stated, first_given))
+    given = reader.constraints_in(range(first_given, len(reader.sources)))
+    if first_given == len(reader.sources):  # the user gave none
+        return Written(excerpt.identity, sides, evaluator, Claim(stated, conclusion), stated)
+    return Written(excerpt.identity, sides, evaluator, Claim(given, conclusion), stated + given)
+
+
+def _settled(readings: dict[str | None, Written], sign: Orbit) -> str | None:
+    """The reading under which the identity is exact, if all such make the same claim."""
+    differences = {group: written.difference(-1) for group, written in readings.items()}
+    exact = [group for group, difference in differences.items() if difference.is_zero()]
+    if not exact:
+        nearest = min(differences, key=lambda g: max(map(abs, differences[g].coeffs())))
+        raise Misread(
+            sign.start,
+            "this is ambiguous, and no reading makes the two sides equal: add _cyc or _sym. "
+            f"If it is {GROUPS[nearest or ''][0]}, {difference_text(differences[nearest])}",
+        )
+    goals = [readings[group].claim.conclusion.slack for group in exact]
+    first = goals[0]
+    for goal in goals[1:]:
+        ratio = 1 if goal.is_zero() else first.leading_coefficient() / goal.leading_coefficient()
+        if ratio <= 0 or goal * ratio != first:
+            cause = "this is ambiguous, and its readings make different claims: add _cyc or _sym"
+            raise Misread(sign.start, cause)
+    return exact[0]
