@@ -39,12 +39,9 @@ def third():
 
 def quarter():
     claim, (a, p) = claim_of("α₀(1-α₊)α₊ <= 1/4", "0 <= α₀ <= 1, 0 <= α₊ <= 1")
-    if "+" in str(a):
-        a, p = p, a
     form = p - fmpq(1, 2)
     cases = [sum_of((1, side, side), (1, 1 - a, 1 - p, p)) for side in (form, -form)]
-    witness = tuple(fmpq(1, 2) if x == p else fmpq(1) for x in claim.ring.gens())
-    return Certificate(claim, Split(form, *cases), witness)
+    return Certificate(claim, Split(form, *cases), (fmpq(1), fmpq(1, 2)))
 
 
 def squares_and_multiples():
@@ -156,6 +153,13 @@ def awkward_names():
     return Certificate(claim, Lemmas((), sum_of(*terms)))
 
 
+def awkward_signs():
+    """Leading minus signs, fractions before products and powers, and constant constraints."""
+    constraints = "-x/3 >= -2/7, -y^2 <= -0.125 x y, 1 <= 2, -2(x - 2y)^3/3 <= 0"
+    claim, (x, y) = claim_of("-(x + 1)^2 (2y - 1)^2 / 5 <= 10^12 - 1", constraints)
+    return Certificate(claim, sum_of(("1/5", Square(x + 1), Square(2 * y - 1)), (10**12 - 1, x**0)))
+
+
 EXAMPLES = [
     third,
     quarter,
@@ -172,4 +176,5 @@ EXAMPLES = [
     long_lemma,
     deep_splits,
     awkward_names,
+    awkward_signs,
 ]
