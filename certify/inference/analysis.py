@@ -166,6 +166,8 @@ def strength_of(found: Assessment, alpha: float) -> Strength:
         return Strength(None, "The strength is bounded only where the verdict is contagion.")
     if found.test.runs_backward:
         return Strength(None, "No bound on strength: it needs influence to run with the ties.")
+    if (fit := found.checks["unbounded_contagion"]).passed is None:
+        return Strength(None, f"No bound on strength. {fit.finding}")
     experiment, sign = Experiment.of(found.dyads.windows()), 1 if found.test.z["lagged"] > 0 else -1
     effect = experiment.bound(sign, alpha / 2)
     if effect is None:
@@ -175,5 +177,8 @@ def strength_of(found: Assessment, alpha: float) -> Strength:
         f"{'above' if sign > 0 else 'below'} {float(effect):g}."
     )
     if not found.dyads.closed.all():
-        finding += " This takes each source to be uninfluenced, which here only approximates."
+        finding += (
+            " This assumes that a source is not itself influenced, which on a network is an "
+            "approximation."
+        )
     return Strength(effect, finding, experiment)

@@ -15,7 +15,7 @@ Indices = NDArray[np.int64]
 
 TIMINGS = {"lagged": (1, 0), "same_wave": (0, 0), "reversed": (0, 1)}
 """How many waves back the source's state is read, and how many the target's."""
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 1 << 16
 _FEWEST_COPIES = 16
 
 
@@ -97,10 +97,19 @@ class _NetworkSums:
         target_lag: int,
     ) -> Floats:
         (source, active), target = recent[source_lag], recent[target_lag][0]
-        as_source = self._targets_seen[wave - target_lag]
-        as_target = self._sources_seen[wave - source_lag]
-        ties = max(float(as_target @ self._seen[wave - target_lag]), 1)
-        together = np.einsum("pc,pc->c", active, target).astype(float)
-        return np.asarray(
-            together - (as_source @ source).astype(float) * (as_target @ target) / ties
-        )
+        source_seen, target_seen = self._seen[wave - source_lag], self._seen[wave - target_lag]
+        as_source = self._targets_seen[wave - target_lag] * source_seen
+        as_target = self._sources_seen[wave - source_lag] * target_seen
+        both = source_seen * target_seen
+        ties, people = max(as_target.sum(dtype=float), 1), max(both.sum(dtype=float), 2)
+        source_sums = (np.stack([as_source, both]) @ source).astype(float)
+        target_sums = (np.stack([as_target, both]) @ target).astype(float)
+        tied = _products(active, target) - source_sums[0] * target_sums[0] / ties
+        # Whoever is both source and target is in both means. Left in, their own covariance would
+        # pass a common shock off as influence in a dense network.
+        own = _products(source, target) - source_sums[1] * target_sums[1] / people
+        return np.asarray(tied + own * (as_source.astype(float) @ as_target) / ties / (people - 1))
+
+
+def _products(left: NDArray[np.float32], right: NDArray[np.float32]) -> Floats:
+    return np.asarray(np.einsum("pc,pc->c", left, right), float)

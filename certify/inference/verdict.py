@@ -95,8 +95,9 @@ def _decide(test: ExactTest, checks: Mapping[str, Check], alpha: float) -> tuple
         return "contagion", _pattern(test)
     if test.least_p_value > alpha:
         return "uninformative", (
-            "Too few tied people change and change back within four or more consecutive waves: "
-            f"none of the shuffles would have reached p ≤ {alpha:g} either."
+            f"None of the shuffles would have reached p ≤ {alpha:g} either. The test needs more "
+            "tied people who change and change back within four or more consecutive waves, and "
+            "whose sources differ."
         )
     return "not-detected", "This is no evidence that contagion is absent."
 

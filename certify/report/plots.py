@@ -41,8 +41,9 @@ def prevalence(data: Data) -> bytes:
 
 def null_distribution(test: ExactTest) -> bytes:
     with styled_figure(7, 2.5) as figure:
-        for place, (timing, title) in enumerate(_TITLES.items(), 1):
-            axes, z = figure.add_subplot(1, len(_TITLES), place), test.z_scores_of(timing)
+        panels = figure.subplots(1, len(_TITLES), gridspec_kw={"wspace": 0.15})
+        for axes, (timing, title) in zip(panels, _TITLES.items(), strict=True):
+            z = test.z_scores_of(timing)
             axes.hist(z[1:], bins=21, color=GREY, histtype="stepfilled", edgecolor=GREY)
             axes.axvline(z[0], color=ORANGE, linewidth=2)
             axes.set(title=f"{title}: z = {z[0]:.1f}".replace("-", "−"), yticks=[])
@@ -76,8 +77,8 @@ def observable(values: Observable) -> bytes:
         middles = np.arange(len(labels)) + 0.5
         axes.set_xticks(middles, labels, rotation=90, fontsize="small")
         axes.set_yticks(middles, labels, fontsize="small")
-        axes.set(xlabel="Target's sequence", ylabel="Source's sequence", aspect="equal")
+        axes.set(xlabel="Target's sequence", ylabel="Source's sequence")
         axes.invert_yaxis()
         axes.figure.colorbar(cells, label="Score", shrink=0.8)
 
-    return _svg(draw, 4)
+    return _svg(draw, 3.8)

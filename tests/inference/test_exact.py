@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -12,15 +12,22 @@ from certify.inference.tabulated import as_network, table_moments
 from certify.synthetic.influence import Influence
 
 
+def centred_product(a, b):
+    return ((a - a.mean()) * (b - b.mean())).sum() if len(a) else 0
+
+
 def covariances_by_hand(network):
     states, sums = network.states, []
     for source_lag, target_lag in TIMINGS.values():
         total = 0
         for wave in range(1, states.shape[1]):
-            a = states[network.sources, wave - source_lag]
-            b = states[network.targets, wave - target_lag]
-            a, b = a[(a >= 0) & (b >= 0)], b[(a >= 0) & (b >= 0)]
-            total += ((a - a.mean()) * (b - b.mean())).sum() if len(a) else 0
+            a, b = states[:, wave - source_lag], states[:, wave - target_lag]
+            seen, both = (a[network.sources] >= 0) & (b[network.targets] >= 0), (a >= 0) & (b >= 0)
+            sources, targets = network.sources[seen], network.targets[seen]
+            if seen.any():
+                paths = (sources[:, None] == targets).sum()
+                total += centred_product(a[sources], b[targets])
+                total += centred_product(a[both], b[both]) * paths / seen.sum() / (both.sum() - 1)
         sums.append(total)
     return sums
 
@@ -34,6 +41,17 @@ def test_the_statistic_is_the_sum_over_observed_ties(network):
     data = Influence(nodes=80, waves=7, network=network, missing=0.2).draw(np.random.default_rng(1))
     data.states[:, 3] = -1
     assert moments_of(data).covariances[0] == pytest.approx(covariances_by_hand(data))
+
+
+def test_the_statistic_has_mean_zero_when_people_are_placed_at_random():
+    states = np.array(
+        [[0, 1, 1, 0], [0, 1, 1, 1], [1, 1, 0, 0], [0, 0, 0, 1], [1, 1, 1, 0]], np.int8
+    )
+    ties = np.array([(0, 1), (1, 0), (1, 2), (2, 3), (0, 3), (4, 0)]).T
+    placed = [Network(states[list(order)], *ties) for order in permutations(range(5))]
+    covariances = np.array([moments_of(network, 1).covariances[0] for network in placed])
+    assert covariances.std(axis=0).min() > 0.1
+    assert covariances.mean(axis=0) == pytest.approx([0, 0, 0], abs=1e-12)
 
 
 def test_the_level_holds_over_every_arrangement_of_a_small_dense_network():
