@@ -60,9 +60,9 @@ _METHODS = {
     "kernel": "Kernel balancing",
 }
 _VERDICTS = {
-    "contagion": "Hidden traits alone cannot explain these data.",
+    "contagion": "Hidden traits alone are ruled out, but may still distort this estimate.",
     "other-causes": "The data show something else, such as a drift common to all.",
-    "not-detected": "Hidden traits alone could explain these data, and so this estimate.",
+    "not-detected": "Hidden traits alone are not ruled out, and could produce this estimate.",
     "uninformative": "These data cannot tell influence from hidden traits.",
 }
 _SHOWN_OF_A_KIND = 3

@@ -9,6 +9,7 @@ import numpy as np
 from certify.errors import InputError
 from certify.estimators.regression import Floats
 from certify.estimators.sample import Indices
+from certify.panels.ids import loosely
 from certify.panels.options import Options
 from certify.panels.values import is_answer, read_values
 from certify.tables import Table, is_missing
@@ -49,13 +50,11 @@ class Reader:
         where = f"{self.table.name}, column {quoted(self.table.header[index])}"
         shown = listing(map(str, found))
         if treated is not None:
-            if len(found) > 2 or treated.casefold() not in found:
+            if len(found) > 2 or loosely(treated) not in found:
                 raise InputError(
                     f"{where}: there must be two values, one of them {quoted(treated)}, not {shown}"
                 )
-            return np.array(
-                [np.nan if w is None else w == treated.casefold() for w in words], float
-            )
+            return np.array([np.nan if w is None else w == loosely(treated) for w in words], float)
         if set(found) <= _GROUPS.keys():
             return np.array([_GROUPS.get(str(word), np.nan) for word in words])
         if all(is_number(str(word)) or is_answer(str(word)) for word in found):
@@ -93,8 +92,8 @@ class Reader:
         return np.array([codes.get(word, np.nan) for word in words], float), distinct
 
     def _words(self, index: int) -> list[str | None]:
-        cells, absent = self.table.columns[index], {c.casefold() for c in self.options.missing}
-        words = {cell: " ".join(cell.casefold().split()) for cell in set(cells)}
+        cells, absent = self.table.columns[index], set(map(loosely, self.options.missing))
+        words = {cell: loosely(cell) for cell in set(cells)}
         known = {c: word for c, word in words.items() if not is_missing(c) and word not in absent}
         return [known.get(cell) for cell in cells]
 

@@ -1,6 +1,7 @@
 """One estimator, applied to each period of some rows and pooled, with all its checks."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Period:
     standard_error: float | None = None
     treated: int = 0
     failure: str | None = None
+    kernel: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def compare(rows: Rows, estimator: Estimator) -> Comparison:
                 continue
             effects.append(found)
             used.append(kept)
-            periods.append(Period(wave, found.att, summarise([found]).standard_error, found.size))
+            error, kernel = summarise([found]).standard_error, found.weights.details or None
+            periods.append(Period(wave, found.att, error, found.size, kernel=kernel))
             dropped["trimmed for separation"] += len(members) - len(kept)
             cautions += [Caution(each.cause, where + each.message) for each in concerns]
     if not effects:

@@ -1,6 +1,6 @@
 """Franco and MacDonald's simulation: a behaviour spreads by a logistic rule on a fixed network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,9 @@ class Diffusion:
     effects: NDArray[np.float64]  # what treatment adds to each node's probability
     states: NDArray[np.float64]
     treated: NDArray[np.bool_]  # nobody in the starting waves
+
+    def last(self, waves: int) -> "Diffusion":
+        return replace(self, states=self.states[:, -waves:], treated=self.treated[:, -waves:])
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """What a researcher would hold: traits beyond the four covariates stay hidden."""
@@ -114,7 +117,7 @@ def scenario(
 ) -> dict[str, pd.DataFrame]:
     """Logistic diffusion on a homophilous network, with every confounder observed.
 
-    The first two waves are the random start; the paper's three periods are waves 3 to 5.
+    The first wave is the random start; with the change treatment, the first two are.
     """
     coefficients = {
         "influence": influence,
@@ -122,11 +125,14 @@ def scenario(
         "covariate_effect": covariate_effect,
     }
     check_options(nodes, waves, treatment, matching_share, **coefficients)
-    return draw(
+    # A starting wave that the treatment never looks at would pass for a period with no effect.
+    unseen = STARTING_WAVES - WAVES_BEHIND[treatment]
+    network = draw(
         rng,
         nodes=nodes,
-        waves=waves,
+        waves=unseen + waves,
         treatment=treatment,
         matching_share=matching_share,
         **coefficients,
-    ).tables()
+    )
+    return network.last(waves).tables()

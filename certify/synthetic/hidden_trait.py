@@ -3,8 +3,6 @@
 It is a fifth binary trait, correlated with the four covariates as they are with each other.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -39,7 +37,7 @@ def draw(
         treatment=treatment,
         waves=SETTLING_WAVES + waves,
     )
-    return replace(run, states=run.states[:, -waves:], treated=run.treated[:, -waves:])
+    return run.last(waves)
 
 
 def scenario(

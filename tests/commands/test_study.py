@@ -47,7 +47,7 @@ def test_a_local_dask_cluster_gives_the_same_digits(serial):
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
         n_workers=1,
-        threads_per_worker=1,
+        threads_per_worker=2,  # joblib keeps the work for itself if there is only one
         host="127.0.0.1",
         scheduler_port=0,
         dashboard_address=None,

@@ -76,12 +76,12 @@ def test_a_logit_recovers_the_coefficients(treatment):
     rows = [
         (state[wave][node], 1, treated(node, wave), *traits)
         for node, *traits in tables["covariates"].to_numpy().tolist()
-        for wave in (3, 4, 5)
+        for wave in range(3 if treatment == "change" else 2, 6)
     ]
     data = np.array(rows, dtype=float)
     fit = sm.Logit(data[:, 0], data[:, 1:]).fit(disp=False)
     assert np.all(np.abs(fit.params - [-2, 1, 0.5, 0.5, 0.5, 0.5]) < 3.5 * fit.bse)
-    assert states[[1, 2]].to_numpy().mean() == pytest.approx(0.1, abs=0.012)
+    assert states[1].mean() == pytest.approx(0.1, abs=0.018)
 
 
 def test_the_hidden_trait_makes_friends_alike_without_influence_or_drift():
