@@ -60,6 +60,13 @@ def _number(value: Fraction | int) -> str:
     return inline(formulas.number(to_fmpq(value)))
 
 
+def _sized(value: Fraction) -> str:
+    """With a decimal beside it, if it is shown as a fraction that is hard to size up."""
+    exact = _number(value)
+    is_plain = value.denominator <= 100 or "frac" not in exact or abs(value) > 10**6
+    return exact if is_plain else f"{exact} (about ${float(value):.6f}$)"
+
+
 def _preface(result: ModelCertificate) -> Iterator[str]:
     model, separation = result.model, result.separation
     notation = Notation(model.ring.names())
@@ -76,12 +83,12 @@ def _preface(result: ModelCertificate) -> Iterator[str]:
         yield from _mixture(separation, notation)
     side = "at most" if result.relation == "<=" else "at least"
     yield r"\section*{The result}"
-    yield f"Throughout the class, the mean of $c$ is {side} {_number(result.bound)}."
+    yield f"Throughout the class, the mean of $c$ is {side} {_sized(result.bound)}."
     if separation:
-        yield f"In the data it is {_number(mean_in(result.observable, separation.counts))}."
+        yield f"In the data it is {_sized(mean_in(result.observable, separation.counts))}."
         yield r"Since $|c| \le 1$, the $L_1$ distance from the observed frequencies to the class"
-        yield rf"is at least $\gamma = {{}}${_number(separation.gamma)}."
-        yield f"The mixture above shows that it is at most {_number(separation.gamma_upper)}."
+        yield rf"is at least $\gamma = {{}}${_sized(separation.gamma)}."
+        yield f"The mixture above shows that it is at most {_sized(separation.gamma_upper)}."
     yield "\nA mixture's mean is an average of the means at single values of the parameters,"
     yield "so the bound on the mean is an inequality for one polynomial in them."
 

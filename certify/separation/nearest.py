@@ -19,6 +19,7 @@ from certify.models.model import Model
 from certify.models.stored import Mixture
 from certify.search.budget import Budget
 from certify.search.lp import Columns, Floats, Integers, LinearProgram
+from certify.separation.limits import SIMPLE_DENOMINATOR, readable
 
 NEGLIGIBLE = 1e-6
 """A gap between two distances that counts as none."""
@@ -29,8 +30,7 @@ INSIDE = 1e-5
 LEAST_SECONDS = 0.5
 """For each LP stage, however short the time: it turns a useless bracket into a fair one."""
 
-WEIGHT_UNITS = 2**12 * 3**4 * 5**6 * 7
-"""The common denominator of a mixture's weights. Simple fractions of it are whole."""
+WEIGHT_UNITS = 10**10
 
 
 @dataclass(frozen=True)
@@ -186,10 +186,12 @@ class Hull:
         return True
 
     def mixture(self) -> Mixture:
-        units = np.round(np.maximum(self._weights, 0) * WEIGHT_UNITS).astype(np.int64)
-        units[units.argmax()] += WEIGHT_UNITS - units.sum()
-        return tuple(
-            (fmpq(int(share), WEIGHT_UNITS), points.exact(index))
-            for share, (points, index) in zip(units, self._columns, strict=False)
-            if share
-        )
+        """With simple fractions as its weights if the LP seems to mean them, or else decimals."""
+        used = np.flatnonzero(self._weights > 1 / WEIGHT_UNITS)
+        weights = list(map(readable, self._weights[used]))
+        if sum(weights) != 1 or any(weight.q > SIMPLE_DENOMINATOR for weight in weights):
+            units = np.round(self._weights[used] * WEIGHT_UNITS).astype(np.int64)
+            units[units.argmax()] += WEIGHT_UNITS - units.sum()
+            weights = [fmpq(share, WEIGHT_UNITS) for share in units.tolist()]
+        columns = (self._columns[column] for column in used)
+        return tuple(zip(weights, (points.exact(index) for points, index in columns), strict=True))
