@@ -1,9 +1,11 @@
 """A tree as a product of powers, and a sum of fractions over its common denominator."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flint import fmpq
+from flint.utils.flint_exceptions import DomainError
 
 from certify.kernel.claims import Polynomial
 from certify.syntax.evaluate import Evaluator, constant_of
@@ -67,6 +69,28 @@ def powers_of(node: Expression, evaluator: Evaluator) -> tuple[fmpq, list[Raised
     return constant_of(evaluator.multiply(numbers, exponents, node.start)), bases
 
 
+def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
+    try:
+        return dividend / divisor
+    except DomainError:
+        return None
+
+
+def powers_making(
+    target: Polynomial, available: Iterable[tuple[Polynomial, int]]
+) -> tuple[fmpq, list[int]] | None:
+    """c and k with target = c · Π base^k, where no k exceeds the power that is available."""
+    taken = []
+    for base, power in available:
+        count = 0
+        while count < power and not base.is_constant():
+            if (quotient := exact_quotient(target, base)) is None:
+                break
+            target, count = quotient, count + 1
+        taken.append(count)
+    return (constant_of(target), taken) if target.is_constant() else None
+
+
 @dataclass(frozen=True)
 class Quotient:
     """Two trees in which only numbers divide."""
@@ -102,8 +126,8 @@ class Fractions:
             case Power():
                 exponent = self._evaluator.exponent(node.exponent)
                 above, below = (self._inverse if exponent < 0 else self._cleared)(node.base)
-                raised = Counter({shape: k * abs(exponent) for shape, k in below.items()})
-                return _power(node, above, abs(exponent)), +raised
+                scaled = Counter({shape: k * abs(exponent) for shape, k in below.items()})
+                return raised(node, above, abs(exponent)), +scaled
             case Orbit():
                 return self._cleared(self._evaluator.symmetry.unrolled(node))
         return node, Counter()
@@ -131,7 +155,7 @@ class Fractions:
             if not value.is_constant():
                 powers[shape := shape_of(value)] += power
                 scale /= self._bases.setdefault(shape, (base, scale))[1]
-            divisors.append(_power(base, Number(base.start, base.end, scale), power))
+            divisors.append(raised(base, Number(base.start, base.end, scale), power))
         reciprocal = self._evaluator.reciprocal(Product(node.start, node.end, tuple(divisors), ()))
         return self._times(
             node, [Number(node.start, node.end, constant_of(reciprocal))], below
@@ -141,11 +165,11 @@ class Fractions:
         for shape, power in powers.items():
             base = self._bases[shape][0]
             self._factors_added += base.end - base.start
-            factors.append(_power(base, base, power))
+            factors.append(raised(base, base, power))
         if self._factors_added > MAX_PERMUTED_SYMBOLS:
             raise Misread(place.start, "there are too many denominators: use a common one")
         return Product(place.start, place.end, tuple(factors), ())
 
 
-def _power(place: Span, base: Expression, exponent: int) -> Power:
+def raised(place: Span, base: Expression, exponent: int) -> Power:
     return Power(place.start, place.end, base, Number(place.start, place.end, fmpq(exponent)))

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from flint import fmpq
-from flint.utils.flint_exceptions import DomainError
 
 from certify.identities.forms import Form, Ledger, times
-from certify.identities.products import Raised, powers_of, shape_of
+from certify.identities.products import Raised, exact_quotient, powers_making, powers_of, shape_of
 from certify.kernel.claims import Polynomial, Statement
 from certify.kernel.proofs import Square
 from certify.syntax.evaluate import Evaluator, constant_of
@@ -76,10 +75,13 @@ class Signs:
             if len(parts) <= self._longest:
                 whole = self._as_constraint(self._evaluator.polynomial(node) * scale)
                 if whole := whole or self._as_multiple(node, scale):
-                    if whole.is_nonnegative:
-                        return Tally(whole)
-                    return Tally(faults=[Fault(node)])
+                    return Tally(whole) if whole.is_nonnegative else Tally(faults=[Fault(node)])
             self._gather_constraints(node, scale, parts)
+        is_bracketed = node.end > node.terms[-1][1].end
+        if is_bracketed and len(parts) <= self._longest and any(part.faults for part in parts):
+            value = self._evaluator.polynomial(node)
+            if value.total_degree() == 1:  # it was meant for a constraint, so it is blamed whole
+                return Tally(faults=[Fault(node, value)])
         total = Tally()
         for part in parts:
             total.form.add(part.form)
@@ -124,7 +126,7 @@ class Signs:
             return None
         value = self._evaluator.polynomial(node) * scale
         for equality in self._equalities:
-            if (quotient := _exact_quotient(value, equality)) is not None:
+            if (quotient := exact_quotient(value, equality)) is not None:
                 return self.ledger.multiple(equality, quotient)
         return None
 
@@ -139,9 +141,9 @@ class Signs:
                 return Form({}, {i: times(q, rest) * scale for i, q in form.multiples.items()})
         gathered = [self.ledger.term([]).scaled(scale)]
         while None in forms:
-            unshown = bases[forms.index(None)]
+            unshown = forms.index(None)
             if not (fact := self._take_constraint(bases, unshown)):
-                return unshown.value
+                return bases[unshown].value
             gathered.append(fact)
             forms = [self._power(base) for base in bases]
         return reduce(self.ledger.product, [*gathered, *filter(None, forms)])
@@ -183,25 +185,12 @@ class Signs:
             self._sums[id(node)] = node, form
         return self._sums[id(node)][1]
 
-    def _take_constraint(self, bases: list[_Base], unshown: _Base) -> Form | None:
-        """Takes out of the bases a constraint that is a product of some, `unshown` among them."""
+    def _take_constraint(self, bases: list[_Base], unshown: int) -> Form | None:
+        """Takes out of the bases a constraint that is a product of the unshown one and others."""
         for fact in self._inequalities:
-            rest, used = fact, []
-            for base in bases:
-                for _ in range(base.power):
-                    if (quotient := _exact_quotient(rest, base.value)) is None:
-                        break
-                    rest = quotient
-                    used.append(base)
-            if rest.is_constant() and sum(base is unshown for base in used) % 2:
-                for base in used:
-                    base.power -= 1
-                return self.ledger.term([fact], 1 / constant_of(rest))
-        return None
-
-
-def _exact_quotient(dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
-    try:
-        return dividend / divisor
-    except DomainError:
+            found = powers_making(fact, ((base.value, base.power) for base in bases))
+            if found and found[1][unshown] % 2:
+                for base, taken in zip(bases, found[1], strict=True):
+                    base.power -= taken
+                return self.ledger.term([fact], 1 / found[0])
         return None

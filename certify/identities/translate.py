@@ -1,6 +1,7 @@
 """From a written identity to a claim and a proof of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flint import fmpq
@@ -9,7 +10,7 @@ from certify.building import identity_of
 from certify.certificate import Certificate
 from certify.identities.forms import Form, times
 from certify.identities.points import positive_point
-from certify.identities.products import Fractions, powers_of, shape_of
+from certify.identities.products import Fractions, powers_making, powers_of, raised, shape_of
 from certify.identities.reasons import MOST_LISTED, difference_text, shortened
 from certify.identities.signs import Fault, Signs
 from certify.identities.transfer import is_linear, transferred
@@ -18,7 +19,7 @@ from certify.kernel.proofs import Empty, Lemma, Lemmas, Multiplier, Proof, Split
 from certify.syntax.evaluate import Evaluator, constant_of
 from certify.syntax.parser import Source
 from certify.syntax.text import polynomial_text
-from certify.syntax.tree import Expression, Number, Power, Product, Span
+from certify.syntax.tree import Expression, Misread, Number, Product, Span
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,17 @@ def certificate_of(written: Written) -> Certificate:
         reasons = [_fault_text(written, fault) for fault in faults[:MOST_LISTED]]
         if faults[MOST_LISTED:]:
             reasons.append(f"and so on for {len(faults) - MOST_LISTED:,} more terms")
-        if not (difference := written.difference(-1)).is_zero():
-            reasons.append(f"also, the two sides differ: {difference_text(difference)}")
+        with suppress(Misread):  # too large to multiply out, and the verdict needs no more
+            if not (difference := written.difference(-1)).is_zero():
+                reasons.append(f"also, the two sides differ: {difference_text(difference)}")
         place, cause = "\n".join(reasons).split(": ", 1)
         raise Rejected(place, cause)
     try:
         return Certificate(written.claim, proof)
     except Rejected as rejection:
         if rejection.difference is not None:
-            _check_link(written, -1)
+            with suppress(Misread):
+                _check_link(written, -1)
         raise
 
 
@@ -125,17 +128,15 @@ def _goal_and_right_side(written: Written) -> tuple[Polynomial, Expression]:
         divisors = Number(left.start, left.end, scale), *others
         return Product(right.start, right.end, (right,), divisors)
 
-    constant, bases = powers_of(left, evaluator)
-    candidates = [(value, fmpq(1), bases[:0])]
-    for index, (base, power) in enumerate(bases):
-        rest = [*bases[:index], (base, power - 1), *bases[index + 1 :]]
-        candidates.append((evaluator.polynomial(base), constant, rest))
-    for factor, scale, rest in candidates if not value.is_zero() and not goal.is_zero() else ():
-        if shape_of(factor) == shape_of(goal):
-            scale *= factor.leading_coefficient() / goal.leading_coefficient()
-            powers = [Power(b.start, b.end, b, Number(b.start, b.end, fmpq(k))) for b, k in rest]
-            if scale > 0 or rest:
-                return goal, over(scale, powers)
+    if not value.is_zero() and not goal.is_zero():
+        ratio = value.leading_coefficient() / goal.leading_coefficient()
+        if ratio > 0 and goal * ratio == value:
+            return goal, over(ratio)
+        constant, bases = powers_of(left, evaluator)
+        found = powers_making(goal, ((evaluator.polynomial(base), k) for base, k in bases))
+        if found and goal * ratio != value:
+            rest = [raised(b, b, k - used) for (b, k), used in zip(bases, found[1], strict=True)]
+            return goal, over(constant / found[0], rest)
     if value.is_constant() and constant_of(value) < 0:
         return value.context().constant(-1), over(-constant_of(value))
     cause = "the identity's left side is not the claim's larger side minus its smaller"

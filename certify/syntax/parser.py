@@ -111,14 +111,6 @@ def _check_depth(chains: list[Chain]) -> None:
             raise Misread(level[0].start, f"this is nested over {MAX_NESTING} deep")
 
 
-def is_one_word(text: str) -> bool:
-    """Whether a name is read whole: `x1y2` is not, nor is `and`."""
-    try:
-        return [token.type for token in tokens_of(text)] == ["WORD"]
-    except Misread:
-        return False
-
-
 def start_of(token: Token) -> int:
     return token.start_pos or 0
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, cast
 
 from lark import Token
@@ -155,13 +155,26 @@ class Reader:
         streams = []
         for source in self.sources:
             with blaming(source):
-                streams.append(tokens_of(source.text))
+                streams.append(self._rejoined(tokens_of(source.text)))
         words = self._read_words(streams)
         trees = []
         for source, tokens in zip(self.sources, streams, strict=True):
             with blaming(source):
                 trees.append(parse(_with_names(tokens, words)))
         return trees
+
+    def _rejoined(self, tokens: list[Token]) -> list[Token]:
+        """`x1y2` is two words, unless a variable was declared with that name."""
+        joined: list[Token] = []
+        for is_word, group in groupby(tokens, lambda token: token.type == "WORD"):
+            run = list(group)
+            is_unbroken = (
+                is_word and run[1:] and all(a.end_pos == b.start_pos for a, b in pairwise(run))
+            )
+            if is_unbroken and self._vocabulary.known(word := "".join(run)):
+                run = [Token("WORD", word, run[0].start_pos, end_pos=run[-1].end_pos)]
+            joined += run
+        return joined
 
     def _read_words(self, streams: list[list[Token]]) -> dict[str, tuple[str, ...]]:
         """The variables that each word stands for. Short words go first, to explain long ones."""
@@ -186,7 +199,7 @@ class Reader:
         def fault(cause: str) -> Misread:
             return Misread(start_of(token), f"'{token:.30}' {cause}")
 
-        if not name or len(name) > MAX_NAME_LENGTH:
+        if name in ("", "and") or len(name) > MAX_NAME_LENGTH:
             raise fault(f"is no name: use up to {MAX_NAME_LENGTH} letters, digits and subscripts")
         if known := self._vocabulary.known(name):
             return (known,)

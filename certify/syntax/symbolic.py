@@ -10,7 +10,6 @@ from certify.errors import InputError
 from certify.kernel.claims import Polynomial, Statement
 from certify.syntax.limits import MAX_CHARACTERS, MAX_NESTING
 from certify.syntax.names import spelling
-from certify.syntax.parser import is_one_word
 
 
 def from_sympy(expression: Any, label: str, declare: Callable[[Any, str], str]) -> str:
@@ -20,7 +19,7 @@ def from_sympy(expression: Any, label: str, declare: Callable[[Any, str], str]) 
         if depth > MAX_NESTING:
             raise InputError(f"{label}: the expression is nested over {MAX_NESTING} deep")
         if node.is_Symbol:
-            if not (name := spelling(node.name)) or not is_one_word(name):
+            if not (name := spelling(node.name)):
                 raise InputError(f"{label}: the symbol {node.name!r:.40} needs a plainer name")
             return declare(node, name)
         if node.is_Rational:
