@@ -1,0 +1,38 @@
+"""triples: exact sums of squares. It raises the degree by itself.
+
+Its answer is taken on trust if it is free of floats: its own check, `is_equal`, is slow.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+
+import sympy
+import triples  # type: ignore[import-untyped]
+from sympy.core.cache import clear_cache
+
+from benchmarks.task import Task
+from benchmarks.tools import Method, Verdict, Work
+
+for module in ("clarabel", "scipy.optimize", "scipy.sparse.linalg"):
+    import_module(module)  # otherwise imported in mid-search, on the clock
+
+
+def methods(task: Task) -> dict[str, Method]:
+    free: dict[str, Method] = {"no constraints": partial(_search, constrained=False)}
+    return {**(free if task.seems_true_everywhere() else {}), "default": _search}
+
+
+def _search(
+    task: Task, cap: float, constrained: bool = True, solvers: Sequence[str] | None = None
+) -> Work:
+    slack = str(task.slack)
+    facts = [list(map(str, kind)) for kind in (task.nonnegatives, task.zeros) if constrained]
+    clear_cache()  # SymPy would otherwise remember the expressions that it has just printed
+
+    def work() -> Verdict:
+        constraints = [list(map(sympy.sympify, kind)) for kind in facts]
+        found = triples.sum_of_squares(sympy.sympify(slack), *constraints, methods=solvers)
+        return "proved" if found is not None and found.is_Exact else "undecided"
+
+    return work
