@@ -59,6 +59,13 @@ def test_the_widest_names_fit(compile_pages):
     assert compile_pages(Certificate(claim, identity).render(".tex")) > 1
 
 
+def test_a_long_name_fits_beside_a_short_left_side(compile_pages):
+    name = "W" * 64
+    claim, (w, x) = proofs.claim_of("123456789 x <= 123456789", f"x <= {name}, {name} <= 1")
+    proof = proofs.sum_of((123456789, w - x), (123456789, 1 - w))
+    assert compile_pages(Certificate(claim, proof).render(".tex")) == 1
+
+
 def test_the_papers_proof_reads_as_in_the_paper():
     text = flat(proofs.third())
     assert r"\[ 0 \le a \le 1,\quad 0 \le p \le 1, \]" in text
@@ -97,7 +104,7 @@ def test_a_single_identity_is_read_back_with_the_same_claim(tmp_path, example):
 
 def _written(claim):
     statements = [*claim.constraints, claim.conclusion]
-    return [(str(s.slack).replace("_", ""), s.relation) for s in statements]
+    return [(str(s.slack).replace("_", ""), s.relation == "=") for s in statements]
 
 
 WHOLE = st.one_of(

@@ -17,13 +17,14 @@ from certify.syntax.limits import MAX_NAME_LENGTH
 
 __all__ = ["document", "escape"]
 
-MAX_CHARACTERS = 3_000_000  # about a thousand pages
+MAX_CHARACTERS = 3_000_000  # about 700 pages
 
 _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \usepackage[textwidth={PAGE_WIDTH:g}pt, vmargin=25mm]{{geometry}}
 \usepackage{{amsmath, amsthm}}
 \newtheorem*{{theorem}}{{Theorem}}
 \allowdisplaybreaks
+\setlength{{\jot}}{{5pt}}
 \setlength{{\emergencystretch}}{{\textwidth}}
 \begin{{document}}
 """

@@ -140,7 +140,8 @@ class Argument:
             yield from equation(name, suffixed(meaning, "." * (index == len(definitions) - 1), 3))
         yield "Multiplying out confirms the identity" if not self._may_name else "We have"
         terms = self._terms(identity, bases, zeros)
-        yield from equation(place.goal, _with_full_stop(formulas.total(terms)))
+        widest = max(map(width_of, self._notation.symbols), default=0)
+        yield from equation(place.goal, _with_full_stop(formulas.total(terms)), widest)
         yield _reasons(identity, bases, zeros, place)
 
     def _terms(

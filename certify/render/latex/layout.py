@@ -75,16 +75,18 @@ def centred(pieces: Iterable[Piece]) -> Iterator[str]:
     first = list(islice(rows, 2))
     if len(first) == 1:
         return iter([rf"\[ {first[0]} \]"])
-    return _environments("gather*", chain(first, rows))
+    spaced = ("{}" * row.startswith(("+ ", "- ")) + row for row in chain(first, rows))
+    return _environments("gather*", spaced)
 
 
-def equation(left: Formula, right: Iterable[Piece]) -> Iterator[str]:
+def equation(left: Formula, right: Iterable[Piece], widest_symbol: float = 0) -> Iterator[str]:
     """The source lines of `left = right`, continued under the equals sign if `left` is short."""
-    return _environments("align*", _equation_rows(left, right))
+    is_short = width_of(left) <= min(PAGE_WIDTH / 4, PAGE_WIDTH - 3 * _INDENT - widest_symbol)
+    return _environments("align*", _equation_rows(left, right, is_short))
 
 
-def _equation_rows(left: Formula, right: Iterable[Piece]) -> Iterator[str]:
-    if width_of(left) <= PAGE_WIDTH / 4:
+def _equation_rows(left: Formula, right: Iterable[Piece], is_short: bool) -> Iterator[str]:
+    if is_short:
         rows = lines_of(right, PAGE_WIDTH - _INDENT - width_of(left))
         yield f"{tex_of(left)} &= {next(rows)}"
     else:
