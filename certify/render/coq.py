@@ -6,7 +6,7 @@ from flint import fmpq, fmpz
 
 from certify.certificate import Certificate
 from certify.render.formal.dialect import Dialect, Limits
-from certify.render.formal.theorem import theorem_of
+from certify.render.formal.theorem import theorem_file
 
 _RESERVED = frozenset(
     """Axiom CoFixpoint Definition Fixpoint Hypothesis IF Parameter Prop R SProp Set Theorem Type
@@ -43,17 +43,7 @@ Print Assumptions claim.
 
 
 def document(certificate: Certificate) -> str:
-    theorem = theorem_of(certificate, COQ)
-    fresh = [f"x{index}" for index in range(len(theorem.variables))]
-    return _FRAME.format(
-        rules=theorem.rules,
-        steps=theorem.steps,
-        last_step=theorem.last_step,
-        binder=f" forall {' '.join(theorem.variables)} : R," if fresh else "",
-        statement=" ->\n  ".join(theorem.statements),
-        introduction=f"\n  intros {' '.join(fresh)}." if fresh else "",
-        point=COQ.listed(fresh),
-    )
+    return theorem_file(certificate, COQ)
 
 
 def _identifiers(names: Sequence[str]) -> list[str]:
@@ -90,6 +80,10 @@ COQ = Dialect(
         digits=10_000,
         claim_terms=2000,
     ),
+    frame=_FRAME,
+    binder=" forall {} : R,",
+    introduction="\n  intros {}.",
+    arrow=" ->\n  ",
     separator="; ",
     statements="list statement",
     relations={"<=": "<=", ">=": ">=", "=": "="},

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 
 from certify.certificate import Certificate
 from certify.render.formal.dialect import Dialect, Limits
-from certify.render.formal.theorem import theorem_of
+from certify.render.formal.theorem import theorem_file
 from certify.syntax.names import GREEK
 
 # Lean's keywords are many and grow with each release, but none has this shape.
@@ -49,17 +49,7 @@ theorem claim {{𝕜 : Type u}} [Field 𝕜] [LE 𝕜] [LT 𝕜] [LawfulOrderLT 
 
 
 def document(certificate: Certificate) -> str:
-    theorem = theorem_of(certificate, LEAN)
-    fresh = [f"x{index}" for index in range(len(theorem.variables))]
-    return _FRAME.format(
-        rules=theorem.rules,
-        steps=theorem.steps,
-        last_step=theorem.last_step,
-        binder=f" ∀ {' '.join(theorem.variables)} : 𝕜," if fresh else "",
-        statement=" →\n    ".join(theorem.statements),
-        introduction=f" fun {' '.join(fresh)} =>" if fresh else "",
-        point=LEAN.listed(fresh),
-    )
+    return theorem_file(certificate, LEAN)
 
 
 def _identifiers(names: Sequence[str]) -> list[str]:
@@ -93,6 +83,10 @@ LEAN = Dialect(
         digits=100_000,
         claim_terms=1000,
     ),
+    frame=_FRAME,
+    binder=" ∀ {} : 𝕜,",
+    introduction=" fun {} =>",
+    arrow=" →\n    ",
     separator=", ",
     statements="List Statement",
     relations={"<=": "≤", ">=": "≥", "=": "="},

@@ -25,6 +25,10 @@ class Dialect:
     name: str
     suffix: str
     limits: Limits
+    frame: str  # the whole file
+    binder: str  # quantifies the variables
+    introduction: str  # names them in the proof
+    arrow: str
     separator: str  # of a list's items
     statements: str  # the type of a list of them
     relations: Mapping[str, str]

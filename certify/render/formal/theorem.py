@@ -1,34 +1,24 @@
-"""The parts of an exported file, which each assistant's module puts in its own frame."""
+"""Puts an exported file together: the rules, the certificate's steps, and the theorem."""
 
-from dataclasses import dataclass
 from importlib.resources import files
 
 from certify.building import steps_of
 from certify.certificate import Certificate
-from certify.kernel.proofs import Multiplier
+from certify.kernel.proofs import Multiplier, Proof
 from certify.render.formal.dialect import Dialect, TooLarge, require
-from certify.render.formal.statements import StatementWriter
+from certify.render.formal.statements import StatementWriter, Written
 from certify.render.formal.steps import MAX_WIDTH, Steps
 from certify.render.refusal import refusal
 
 
-@dataclass(frozen=True)
-class Theorem:
-    variables: list[str]
-    statements: list[str]  # the constraints, then the conclusion
-    rules: str
-    steps: str
-    last_step: str
-
-
-def theorem_of(certificate: Certificate, dialect: Dialect) -> Theorem:
+def theorem_file(certificate: Certificate, dialect: Dialect) -> str:
     try:
-        return _theorem_of(certificate, dialect)
+        return _theorem_file(certificate, dialect)
     except TooLarge as cause:
         raise refusal(certificate, dialect.name, str(cause)) from None
 
 
-def _theorem_of(certificate: Certificate, dialect: Dialect) -> Theorem:
+def _theorem_file(certificate: Certificate, dialect: Dialect) -> str:
     claim = certificate.claim
     statements = [*claim.constraints, claim.conclusion]
     require(claim.ring.nvars(), MAX_WIDTH, "it has {} variables")
@@ -38,16 +28,30 @@ def _theorem_of(certificate: Certificate, dialect: Dialect) -> Theorem:
     last_step = steps.prove(certificate.proof)
     variables = dialect.identifiers(claim.ring.names())
     written = list(map(StatementWriter(dialect, variables).statement, statements))
-    *constraints, conclusion = (statement.data for statement in written)
+    # The user's names stay out of the proof, where they could hide the names that it needs.
+    fresh = [f"x{index}" for index in range(len(variables))]
+    return dialect.frame.format(
+        rules=_rules(certificate.proof, dialect),
+        steps="\n".join(_claim_as_data(written, dialect) + steps.lines),
+        last_step=last_step,
+        binder=dialect.binder.format(" ".join(variables)) if variables else "",
+        statement=dialect.arrow.join(statement.text for statement in written),
+        introduction=dialect.introduction.format(" ".join(fresh)) if variables else "",
+        point=dialect.listed(fresh),
+    )
+
+
+def _rules(proof: Proof, dialect: Dialect) -> str:
+    has_multiplier = any(isinstance(step, Multiplier) for step in steps_of(proof))
+    parts = ["rules", "multiplier"] if has_multiplier else ["rules"]
+    folder = files("certify.render.formal")
+    return "\n".join((folder / f"{part}{dialect.suffix}").read_text("utf-8") for part in parts)
+
+
+def _claim_as_data(statements: list[Written], dialect: Dialect) -> list[str]:
+    *constraints, conclusion = (statement.data for statement in statements)
     listed = dialect.listed(f"\n  {constraint}" for constraint in constraints)
-    data = [
+    return [
         dialect.definition.format(name=f"constraints : {dialect.statements}", body=listed),
         dialect.definition.format(name="conclusion", body=conclusion),
     ]
-    has_multiplier = any(isinstance(step, Multiplier) for step in steps_of(certificate.proof))
-    parts = ["rules", "multiplier"] if has_multiplier else ["rules"]
-    rules = "\n".join(
-        files(__package__).joinpath(p + dialect.suffix).read_text("utf-8") for p in parts
-    )
-    texts = [statement.text for statement in written]
-    return Theorem(variables, texts, rules, "\n".join(data + steps.lines), last_step)
