@@ -3,7 +3,6 @@
 Its answer is taken on trust if it is free of floats: its own check, `is_equal`, is slow.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 
@@ -14,7 +13,7 @@ from sympy.core.cache import clear_cache
 from benchmarks.task import Task
 from benchmarks.tools import Method, Verdict, Work
 
-for module in ("clarabel", "scipy.optimize", "scipy.sparse.linalg"):
+for module in ("clarabel", "scipy.optimize", "scipy.stats"):
     import_module(module)  # otherwise imported in mid-search, on the clock
 
 
@@ -23,16 +22,16 @@ def methods(task: Task) -> dict[str, Method]:
     return {**(free if task.seems_true_everywhere() else {}), "default": _search}
 
 
-def _search(
-    task: Task, cap: float, constrained: bool = True, solvers: Sequence[str] | None = None
-) -> Work:
+def _search(task: Task, cap: float, constrained: bool = True) -> Work:
     slack = str(task.slack)
     facts = [list(map(str, kind)) for kind in (task.nonnegatives, task.zeros) if constrained]
     clear_cache()  # SymPy would otherwise remember the expressions that it has just printed
 
     def work() -> Verdict:
-        constraints = [list(map(sympy.sympify, kind)) for kind in facts]
-        found = triples.sum_of_squares(sympy.sympify(slack), *constraints, methods=solvers)
+        # Given a plain expression, triples clears its denominators, which ruins the scaling.
+        symbols = sympy.symbols(task.variables)
+        constraints = [[sympy.Poly(text, *symbols) for text in kind] for kind in facts]
+        found = triples.sum_of_squares(sympy.Poly(slack, *symbols), *constraints)
         return "proved" if found is not None and found.is_Exact else "undecided"
 
     return work
