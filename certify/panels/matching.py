@@ -135,7 +135,7 @@ def _refuse_shifted(unknown: list[str], network: TieRows, panel: Panel) -> None:
     for start in (0, 1) if len(unknown) == 1 and ours else ():
         is_count = theirs == set(range(start, start + len(panel.nodes)))
         shifted = {number + 2 * start - 1 for number in ours}
-        if is_count and shifted <= theirs and {start, max(theirs)} <= shifted:
+        if is_count and shifted <= theirs:
             raise InputError(
                 f"{network.name} seems to number the nodes from {1 - start} and {panel.name} from "
                 f"{start}; renumber one, or give --match exact to drop {quoted(unknown[0])}"

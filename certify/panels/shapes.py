@@ -61,6 +61,13 @@ def _starts_with_data(table: Table, network: Collection[str], options: Options) 
         return False
     if len(rest) > 2 and set(table.header) == set(network):
         return False
+    if len(rest) > 2 and table.header in (numbered(len(rest) + 1), numbered(len(rest) + 1, 0)):
+        if len(network) not in (len(table), len(table) + 1):
+            raise InputError(
+                f"{table.name}, line {table.header_line}: this could number the waves or be a "
+                "node's values; give the panel a header such as w1,w2,w3"
+            )
+        return len(network) > len(table)
     is_node = corner in network or corner in table.columns[0] or is_value(corner)
     is_long = len(rest) == 2 and rest[0] in table.columns[1]
     return is_node and (is_long or all(is_value(c) or c in options.missing for c in rest))
@@ -86,7 +93,8 @@ def _layout(table: Table, wave: int | None, network: Collection[str], options: O
     if across < max(down, 0.9 * len(network)):
         return "wide"
     # Where the numbers fit either way, the side with none left over holds the nodes.
-    if across > down or across == width < len(table):
+    could_be_bare = len(table) == len(network) and table.header[0] in network
+    if (across > down and not could_be_bare) or across == width < len(table):
         return "transposed"
     if down == len(table) < width:
         return "wide"
@@ -241,22 +249,29 @@ def _headerless(table: Table, network: Collection[str], options: Options) -> Ent
     """Node, wave and value; or an id and its values; or, as RSiena has it, values alone."""
     if options.layout == "transposed":
         return _transposed(table, _column(table, options.wave_column, ()), network)
-    first, width = table.columns[0], len(table.columns)
+    width = len(table.columns)
     given = (options.node_column, options.wave_column, options.value_column)
     if options.layout == "long" or options.wave_column or _looks_long(table, network, options):
         nodes, labels, values = (
             table.columns[table.require(name or str(i))] for i, name in enumerate(given, 1)
         )
         return Entries(nodes, labels, values, table.place, "long")
-    has_ids = not all(map(is_value, first)) or (
-        not _repeats(first) and 2 * len(set(first) & set(network)) > len(network)
-    )
-    if not (has_ids or options.node_column):
+    if not (options.node_column or _are_ids(table.columns[0], network)):
         return _by_row_number(table, range(width), network)
     node = table.require(options.node_column or "1")
     rest = [cells for i, cells in enumerate(table.columns) if i != node]
     table_of_waves = replace(table, header=numbered(width - 1), columns=rest)
     return _spread(table_of_waves, table.columns[node], range(width - 1))
+
+
+def _are_ids(cells: Sequence[str], network: Collection[str]) -> bool:
+    """Words, or distinct numbers that are the network's or that count upward."""
+    distinct = set(cells)
+    if not all(map(is_value, distinct)):
+        return True
+    ascending = all(map(str.isdecimal, cells)) and cells == sorted(cells, key=ids.natural_order)
+    shared = len(distinct.intersection(network))
+    return len(distinct) > 0.9 * len(cells) and (ascending or 2 * shared > len(network))
 
 
 def _looks_long(table: Table, network: Collection[str], options: Options) -> bool:

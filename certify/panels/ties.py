@@ -163,6 +163,8 @@ def _decoded(weights: NDArray[np.float64], name: str, notes: list[str]) -> NDArr
 
 def _refuse_conflicts(rows: TieRows, pairs: ids.Indices, stated: Mask, is_tie: Mask) -> None:
     denied = np.flatnonzero(stated & ~is_tie)
+    if not len(denied):
+        return
     for row in denied[np.isin(pairs[denied], pairs[stated & is_tie])][:1]:
         other = np.flatnonzero(stated & is_tie & (pairs == pairs[row]))[0]
         raise InputError(

@@ -46,7 +46,7 @@ def series(header: Sequence[str]) -> dict[str, list[int]]:
 def times(labels: Collection[str], name: str) -> dict[str, Time]:
     """For each label, a key that sorts by time. Two spellings of one wave share their key."""
     found = _numbers(labels) or _dates(labels, name) or _months(labels) or _counters(labels)
-    if found:
+    if found and not _crosses_century(found):
         return found
     if len(labels) == 1:
         return dict.fromkeys(labels, ())
@@ -76,6 +76,13 @@ def uneven(ordered: Sequence[Time]) -> bool:
     if any(len(time) != 1 for time in ordered):
         return False
     return len({round(b[0] - a[0], 6) for a, b in pairwise(ordered)}) > 1
+
+
+def _crosses_century(found: dict[str, Time]) -> bool:
+    """Whether the labels look like the years 98, 99, 00, 01."""
+    if not all(re.fullmatch(r"\D*\d\d\D*", label) for label in found):
+        return False
+    return any(later[0] - time[0] > 50 for time, later in pairwise(sorted(found.values())))
 
 
 def _numbers(labels: Collection[str]) -> dict[str, Time] | None:

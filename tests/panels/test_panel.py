@@ -52,6 +52,14 @@ def test_numbered_nodes_and_numbered_waves_are_not_mistaken_for_each_other(obser
         observe("1,2\n2,3\n", frame[[1, 2, 3]].to_csv())
 
 
+def test_without_a_header_ids_and_wave_numbers_are_not_taken_for_values(observe):
+    matrix = "0 1 0\n0 0 1\n0 0 0\n"
+    assert observe(matrix, "101 5 6\n102 4 4\n107 5 3\n").nodes == ("101", "102", "107")
+    assert observe(np.eye(5, k=1), "1 2 3 4\n" + "0 1 1 0\n" * 5).values.shape == (5, 4)
+    with pytest.raises(InputError, match="--layout"):
+        observe(matrix, "1 2 3 4\n" + "0 1 1 0\n" * 3)
+
+
 def test_excel_and_stata_panels(observe, tmp_path):
     WIDE.set_axis(pd.date_range("2020-01-31", periods=3), axis=1).to_excel(tmp_path / "p.xlsx")
     labels = {"value": {0: "never", 1: "daily"}}
@@ -95,6 +103,7 @@ def test_waves_are_put_in_order_of_time(observe, ordered):
         ["01/02/2020", "02/01/2020"],
         ["Jan 26", "Feb 02"],
         ["Oct", "Feb", "Jun"],
+        ["y98", "y99", "y00"],
     ],
 )
 def test_waves_with_no_sure_order_must_be_listed(observe, labels):
@@ -133,7 +142,8 @@ def test_missing_codes_are_pointed_out_and_can_be_named(observe):
         ("id,w1,wv2,w3\na,0,0,0\nb,0,0,0\n", "'wv2' stands among the waves"),
         ("id,before,after\na,0,1\nb,0,0\n", "--waves"),
         ("id,who,wave,value\n1,a,1,0\n2,a,2,1\n", "no id under 'id'"),
-        ("0,1\n,\n1,1\n", "a blank row"),
+        ("1,2,3,4\n" + "0,1,1,0\n" * 5, "line 1: this could number the waves"),
+        ("1,0\n,\n1,1\n", "a blank row"),
     ],
 )
 def test_a_broken_panel_is_refused(observe, panel, message):
