@@ -93,7 +93,7 @@ def _layout(table: Table, wave: int | None, network: Collection[str], options: O
     if across < max(down, 0.9 * len(network)):
         return "wide"
     # Where the numbers fit either way, the side with none left over holds the nodes.
-    could_be_bare = len(table) == len(network) and table.header[0] in network
+    could_be_bare = len(table) == across < len(table.others()) and table.header[0] in network
     if (across > down and not could_be_bare) or across == width < len(table):
         return "transposed"
     if down == len(table) < width:
