@@ -24,7 +24,7 @@ from certify.synthetic.influence import Influence
 from certify.synthetic.shalizi_thomas import draw_asymmetry, draw_copying
 
 ALPHA = Settings().alpha
-TIES = Influence(nodes=400, waves=6, influence=0, network="friends")
+TIES = Influence(nodes=200, waves=6, influence=0, network="friends")
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def pairs(dyads, influence, lag=1, **changes):
 
 def alike_friends(rng, waves):
     """Homophilous ties, and each person's standardised trait as their sequence reveals it."""
-    network = replace(TIES, nodes=1000, waves=60, homophily=1).draw(rng)
+    network = replace(TIES, nodes=500, waves=60, homophily=1).draw(rng)
     trait = network.states.mean(axis=1)
-    return network, (trait - trait.mean()) / trait.std(), rng.logistic(size=(waves, 1000))
+    return network, (trait - trait.mean()) / trait.std(), rng.logistic(size=(waves, len(trait)))
 
 
 def logistic(rng, *, trend=0.0, memory=0.0, influence=0.0, start=0.5):
@@ -115,7 +115,7 @@ POWER = [
         0.3,
     ),
     Design(
-        "the same, logistic spread from 5%", partial(logistic, influence=2, start=0.05), 0.47, 0.3
+        "500 nodes, logistic spread from 5%", partial(logistic, influence=2, start=0.05), 0.47, 0.3
     ),
     Design("5,000 pairs, δ = −0.3", pairs(5000, -0.3), -0.3, 0.05),
     Design("5,000 pairs, same-wave δ = 0.3", pairs(5000, 0.3, lag=0), 0, 0.05),
@@ -139,8 +139,7 @@ def one_run(design, run):
     network = design.draw(np.random.default_rng([crc32(design.name.encode()), run]))
     found = assess_network(network, Settings(seed=run))
     bound = strength_of(found, ALPHA).effect or 0
-    ones = np.ones(len(network.sources), int)
-    every_tie = Dyads(network.states[network.sources], network.states[network.targets], ones, ones)
+    every_tie = Dyads.of_every_tie(network)
     return {
         "p ≤ 0.05": found.p_value <= ALPHA,
         found.verdict: True,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from certify.errors import InputError
 from certify.inference.moments import Indices, Network
+from certify.inference.settings import Settings
 from certify.inference.shuffle import States
 from certify.models.families import dyads as outcomes_of
 from certify.panels.counts import Counts
@@ -47,7 +48,7 @@ class Dyads:
         seen = states >= 0
         windows = _windows(seen[sources] & seen[targets]).sum(axis=1)
         # The seed is fixed so that trying seeds cannot shop for a better bound.
-        lots = np.random.default_rng(0).random(len(sources))
+        lots = Settings(seed=0).generator().random(len(sources))
         order = np.lexsort((lots, -windows, influences[sources] > 0, ~closed, windows == 0))
         taken, chosen = bytearray(len(states)), []
         ties = zip(order.tolist(), sources[order].tolist(), targets[order].tolist(), strict=True)
@@ -57,6 +58,12 @@ class Dyads:
                 chosen.append(tie)
         a, b = states[sources[chosen]], states[targets[chosen]]
         return cls(a, b, np.ones(len(chosen), np.int64), closed[chosen])
+
+    @classmethod
+    def of_every_tie(cls, network: Network, most: int | None = None) -> Self:
+        """The paper's way, for comparison: these pairs overlap, so tests on them are not exact."""
+        a, b = network.states[network.sources[:most]], network.states[network.targets[:most]]
+        return cls(a, b, np.ones(len(a), np.int64), np.zeros(len(a), bool))
 
     @property
     def complete(self) -> NDArray[np.bool_]:

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Self
 
+import numpy as np
+
 from certify.estimators.arguments import real_number, whole_number
 from certify.progress import Report
 
 _LEAST_ALPHA, _MOST_SHUFFLES = 0.001, 100_000
+_STREAM = int.from_bytes(b"cert")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,10 @@ class Settings:
         # With fewer, a check for other causes could never fail.
         whole_number("shuffles", shuffles, ceil(15 / alpha) - 1, _MOST_SHUFFLES)
         return cls(float(alpha), int(seed), int(shuffles))
+
+    def generator(self) -> np.random.Generator:
+        """Not `default_rng(seed)`, which may be the very stream that simulated the data."""
+        return np.random.default_rng([_STREAM, self.seed])
 
     @property
     def check_level(self) -> float:

@@ -57,7 +57,7 @@ def _assess(
 ) -> Assessment:
     if obstacle := _obstacle(states):
         return Assessment("uninformative", obstacle, dyads)
-    rng = np.random.default_rng(settings.seed)
+    rng = settings.generator()
     moments = shuffled(rng)
     test, drift = exact_test(moments.covariances), drift_test(moments)
     checks = {
