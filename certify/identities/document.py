@@ -16,6 +16,7 @@ _OUR_WORDING = re.compile(
     r"For all real( and)?( with we have)?|If we have|We have|No real values of( and)? satisfy"
 )
 _LINES_LISTED = 8
+_NEAR = 12  # words between a claim and the identity that is taken to prove it
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def excerpt_of(text: str, label: str, line: int | None = None) -> Excerpt:
     formulas = [f for f in formulas_of(page) if not any(_holds(t.whole, f) for t in theorems)]
     identities = [formula for formula in formulas if formula.is_identity]
     chosen = _chosen(identities, theorems, whole, line)
-    stated, claim, constraints = _statement(chosen, formulas, theorems)
+    stated, claim, constraints = _statement(chosen, formulas, theorems, page.text)
     constraints += chosen.conditions
 
     def source(span: Span) -> Source:
@@ -95,14 +96,15 @@ def _chosen(
 
 
 def _statement(
-    identity: Formula, formulas: list[Formula], theorems: list[_Theorem]
+    identity: Formula, formulas: list[Formula], theorems: list[_Theorem], text: str
 ) -> tuple[Span | None, Span | None, tuple[Span, ...]]:
     """Where the file says what the identity proves; that claim; and its constraints."""
     for theorem in theorems:
         if [f for f in formulas if _holds(theorem.proof, f) and _is_displayed(f)] == [identity]:
             return theorem.whole, theorem.claim, theorem.constraints
     position = formulas.index(identity)
-    if position and (before := formulas[position - 1]).is_claim:
+    before = formulas[position - 1]
+    if position and before.is_claim and len(text[before.end : identity.start].split()) <= _NEAR:
         return before, before.body, before.conditions
     return None, None, ()
 

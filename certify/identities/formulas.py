@@ -22,6 +22,7 @@ _LABEL = re.compile(
     r"(?P<title>[A-Za-z][A-Za-z0-9 .()]{0,60}):(?!=)"
     r"|(?:We have|Then|Thus|Hence|Therefore|Indeed|Note that),? "
 )
+_FUNCTION = re.compile(r"\s*\\?\w+(?:\\left)?\([^(),=]*,[^()=]*\)\s*:?=")  # as in f(x, y) =
 _CLAIM_TITLE = re.compile("claim|theorem|lemma|proposition", re.IGNORECASE)
 _WORD = re.compile(r"(?<![\\\w{])[A-Za-z]{2,}(?![\w(])")
 
@@ -87,6 +88,8 @@ def _formula(text: str, row: Row) -> Formula:
     label = _LABEL.match(text, start, end)
     if label:
         start = label.end()
+    if (name := _FUNCTION.match(text, start, end)) and EQUALS.search(text, name.end(), end):
+        start = name.end()
     if arrow := _IMPLIES.search(text, start, end):
         conditions.append(trimmed(text, start, arrow.start()))
         start = arrow.end()

@@ -26,9 +26,11 @@ _LAYOUT = re.compile(
     r"|\\(?:begin|end)\{(?:aligned|alignedat|array|gathered|multlined|split|subequations)\}"
     r"|(?<!\\char95)\{\}|&|\\q?quad(?![A-Za-z])"
 )
+_IDENTICAL = re.compile(r"≡|\\equiv(?![A-Za-z])")
+_NUMBERING = r"\([1-9][0-9.]*\)"
 _DECORATION = re.compile(
     r"^[ \t]*(?:[-=*_~]{3,}|```\w*)[ \t]*$"  # a rule or a fence
-    r"|^[ \t]*\([0-9.]+\)(?=\t|  )|(?:(?<=\t)|(?<=  ))\([0-9.]+\)[ \t]*$",  # an equation's number
+    rf"|^[ \t]*{_NUMBERING}(?=\t|  )|(?:(?<=\t)|(?<=  )){_NUMBERING}[ \t]*$",
     re.MULTILINE,
 )
 
@@ -53,12 +55,13 @@ def blank(text: str) -> str:
 
 
 def page_of(text: str) -> Page:
-    is_latex = any(match["mark"] for match in _DELIMITER.finditer(text))
+    is_latex = any(match["mark"] for match in _DELIMITER.finditer(_PLAIN_COMMENT.sub("", text)))
     comment = _LATEX_COMMENT if is_latex else _PLAIN_COMMENT
     visible = comment.sub(lambda m: m[0].removesuffix(m["blank"]) + blank(m["blank"]), text)
     has_comments = visible != text
     for noise in (_HIDDEN, _LAYOUT) if is_latex else (_LAYOUT, _DECORATION):
         visible = noise.sub(lambda match: blank(match[0]), visible)
+    visible = _IDENTICAL.sub(lambda match: "=".ljust(len(match[0])), visible)
     if is_latex:
         rows = [row for region in _regions(visible) for row in _rows(visible, region, r"\\\\")]
     else:

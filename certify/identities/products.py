@@ -9,7 +9,7 @@ from flint.utils.flint_exceptions import DomainError
 
 from certify.kernel.claims import Polynomial
 from certify.syntax.evaluate import Evaluator, constant_of
-from certify.syntax.limits import MAX_DEGREE, MAX_PERMUTED_SYMBOLS
+from certify.syntax.limits import MAX_DEGREE
 from certify.syntax.tree import (
     Expression,
     Misread,
@@ -21,7 +21,10 @@ from certify.syntax.tree import (
     Span,
     Sum,
     is_number,
+    levels_of,
 )
+
+_MAX_SYMBOLS_ADDED = 100_000
 
 Raised = tuple[Name | Sum, int]
 
@@ -105,7 +108,7 @@ class Fractions:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._bases: dict[str, tuple[Expression, fmpq]] = {}
-        self._factors_added = 0
+        self._symbols_added = 0
 
     def quotient(self, node: Expression) -> Quotient:
         numerator, below = self._cleared(node)
@@ -164,9 +167,9 @@ class Fractions:
     def _times(self, place: Span, factors: list[Expression], powers: Counter[str]) -> Product:
         for shape, power in powers.items():
             base = self._bases[shape][0]
-            self._factors_added += base.end - base.start
+            self._symbols_added += sum(map(len, levels_of([base])))
             factors.append(raised(base, base, power))
-        if self._factors_added > MAX_PERMUTED_SYMBOLS:
+        if self._symbols_added > _MAX_SYMBOLS_ADDED:
             raise Misread(place.start, "there are too many denominators: use a common one")
         return Product(place.start, place.end, tuple(factors), ())
 

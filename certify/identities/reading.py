@@ -12,7 +12,16 @@ from certify.syntax.evaluate import Evaluator
 from certify.syntax.names import Vocabulary, natural_order, spelling
 from certify.syntax.reader import Reader, blaming
 from certify.syntax.symmetry import GROUPS, Symmetry
-from certify.syntax.tree import Expression, Misread, Name, Number, Orbit, levels_of
+from certify.syntax.tree import (
+    Expression,
+    Misread,
+    Name,
+    Number,
+    Orbit,
+    Product,
+    levels_of,
+    parts_of,
+)
 
 _MOST_PERMUTED = 6  # variables for which an unmarked sum could run over all of their orders
 
@@ -24,24 +33,23 @@ def written_of(
     expressions = [excerpt.identity, *filter(None, [excerpt.claim])]
     reader = Reader(expressions, [*excerpt.constraints, *given], variables=_names(over))
     with blaming(excerpt.identity):
-        sides = _sides(reader)
-        orbits = _orbits(sides)
-        variables = _names(over) or sorted(reader.ring.names(), key=natural_order)
+        sides, notes = _sides(reader), []
+        if label := _label(reader, sides):
+            del sides[0]
+            notes.append(f"{label} is taken to be a name for the side after it.")
+        variables = _names(over) or sorted(set(reader.ring.names()) - {label}, key=natural_order)
         if not over and len(variables) < 3 and (claimed := _orbits(sides[:1])):
             cause = "the claim depends on which variables this runs over: name them with --over"
             raise Misread(claimed[0].start, cause)
-        unmarked = [orbit for orbit in orbits if orbit.group is None]
+        if orbits := _orbits(sides):
+            notes.append(f"Sums and products run over {', '.join(variables)}.")
+        unmarked = next((orbit for orbit in orbits if orbit.group is None), None)
+        if unmarked is None:
+            return _reading(excerpt, reader, sides, Symmetry(variables)), notes
         groups = [*GROUPS] if len(variables) <= _MOST_PERMUTED else ["cyc", "dih"]
-        readings = {
-            group: _reading(excerpt, reader, sides, Symmetry(variables, group))
-            for group in (groups if unmarked else [None])
-        }
-        group = _settled(readings, unmarked[0]) if unmarked else None
-    notes = [f"Sums and products run over {', '.join(variables)}."] if orbits else []
-    if group:
-        notes.append(
-            f"Those with no subscript are {GROUPS[group][0]}, which makes the sides equal."
-        )
+        readings = {g: _reading(excerpt, reader, sides, Symmetry(variables, g)) for g in groups}
+        group = _settled(readings, unmarked)
+    notes.append(f"Those with no subscript are {GROUPS[group][0]}, which makes the sides equal.")
     return readings[group], notes
 
 
@@ -60,10 +68,10 @@ def _orbits(nodes: Sequence[Expression]) -> list[Orbit]:
 
 
 def _sides(reader: Reader) -> list[Expression]:
-    """The equal sides, without a closing `>= 0` or a name that only labels them."""
+    """The equal sides, without a closing `>= 0`."""
     chains = reader.trees[0]
     if len(chains) != 1:
-        cause = "expected one identity LEFT = RIGHT; decimals take a point, not a comma"
+        cause = "expected one identity: decimals take a point, and constraints follow 'for'"
         raise Misread(chains[0].end if chains else 0, cause)
     sides, relations = list(chains[0].sides), list(chains[0].relations)
     for end, relation in ((-1, ">="), (0, "<=")):
@@ -72,14 +80,25 @@ def _sides(reader: Reader) -> list[Expression]:
             del sides[end], relations[end]
     if set(relations) != {"="}:
         raise Misread(chains[0].start, "expected an identity LEFT = RIGHT, with no inequality")
-    first = sides[0]
-    others = [side for trees in reader.trees[1:] for chain in trees for side in chain.sides]
-    nodes = (node for level in levels_of(sides[1:] + others) for node in level)
-    if isinstance(first, Name) and not any(getattr(n, "name", "") == first.name for n in nodes):
-        if len(sides) == 2:
-            raise Misread(first.start, f"{first.name} is only a name: write out its polynomial")
-        del sides[0]
     return sides
+
+
+def _label(reader: Reader, sides: list[Expression]) -> str | None:
+    """The f of a first side `f` or `f(x)`, if it is used nowhere else."""
+    first = sides[0]
+    if isinstance(first, Product) and reader.sources[0].text[first.end - 1] == ")":
+        is_call = [*map(type, parts_of(first))] == [Name, Name]
+        first = first.factors[0] if is_call else first
+    others = [side for trees in reader.trees[1:] for chain in trees for side in chain.sides]
+    if not isinstance(first, Name) or first.name in _variables(sides[1:] + others):
+        return None
+    if len(sides) == 2:
+        raise Misread(first.start, f"{first.name} is only a name: write out its polynomial")
+    return first.name
+
+
+def _variables(nodes: Sequence[Expression]) -> set[str]:
+    return {node.name for level in levels_of(nodes) for node in level if isinstance(node, Name)}
 
 
 def _reading(
@@ -102,7 +121,7 @@ def _reading(
     return Written(excerpt.identity, sides, evaluator, Claim(given, conclusion), stated + given)
 
 
-def _settled(readings: dict[str | None, Written], sign: Orbit) -> str | None:
+def _settled(readings: dict[str, Written], sign: Orbit) -> str:
     """The reading under which the identity is exact, if all such make the same claim."""
     differences = {group: written.difference(-1) for group, written in readings.items()}
     exact = [group for group, difference in differences.items() if difference.is_zero()]
@@ -111,7 +130,7 @@ def _settled(readings: dict[str | None, Written], sign: Orbit) -> str | None:
         raise Misread(
             sign.start,
             "this is ambiguous, and no reading makes the two sides equal: add _cyc or _sym. "
-            f"If it is {GROUPS[nearest or ''][0]}, {difference_text(differences[nearest])}",
+            f"If it is {GROUPS[nearest][0]}, {difference_text(differences[nearest])}",
         )
     goals = [readings[group].claim.conclusion.slack for group in exact]
     first = goals[0]

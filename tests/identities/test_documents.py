@@ -28,7 +28,7 @@ SAME = {
 AMONG_TEXT = {
     "a title": ("A bound for the product\n-xy + 1 = (1 - x) + x(1 - y)\nQED", 2),
     "a one-word title": ("Certificate\n\n-xy + 1 = (1 - x) + x(1 - y)", 3),
-    "comments": ("# -1 = 0\n1 - xy = (1 - x) + x(1 - y)  % - 5", 2),
+    "comments": ("# $ -1 = 0\n1 - xy = (1 - x) + x(1 - y)  % - 5", 2),
     "a claim in prose": ("We prove that xy <= 1/2 here.\n1 - xy = (1 - x) + x(1 - y)", 2),
     "a paper": (
         "\\documentclass{article}\\newcommand{\\a}{$a = b$}\n\\begin{document}\n"

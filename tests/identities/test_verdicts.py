@@ -44,6 +44,9 @@ VALID = {
     "a hidden equality": ("1 = (x - y)^2/(x - y)^2", "x + y + z <= 0, x + y >= 0, z >= 0"),
     "a chain": ("x^2 - 2x + 2 = (x^2 - 2x + 1) + 1 = (x - 1)^2 + 1 >= 0", None),
     "a named left side": ("f = x^2 - 2x + 1 = (x - 1)^2", None),
+    "a function's name": ("p(x) = x^2 - 2x + 1 ≡ (x - 1)^2", None),
+    "a function of several variables": ("F(a, b) := a^2 + b^2 = Σ_cyc a^2", None),
+    "a name is not permuted": ("f = a^2 + b^2 + c^2 = Σ_cyc a^2", None),
     "zero": ("x - x = 0", None),
     "decimals are exact": ("0.3 - 0.1x = 0.1(1 - x) + 2e-1", SQUARE),
     "Unicode": ("1 − α₀·β² = (1 − α₀) + α₀(1 − β)×(1 + β)", "0 ≤ α₀ ≤ 1, 0 ≤ β ≤ 1"),
@@ -119,6 +122,7 @@ UNREADABLE = {
     "a sum whose variables are not named": ("Σ_cyc a² - Σ_cyc ab = Σ_cyc (a - b)²/2", "--over"),
     "a sum over an index": (r"x^2 = \sum_{i=1}^n x_i^2", "index"),
     "two equations": ("x^2 = x^2\n-y^2 = -y^2", "lines 1, 2"),
+    "a continued fraction": ("x = " + "1/(1 + " * 90 + "x" + ")" * 90, "too many denominators"),
     "a huge power": ("1 = (x + y + z)^100000", "at most"),
 }
 
