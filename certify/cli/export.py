@@ -23,5 +23,12 @@ def run(options: Namespace) -> Answer:
     except InvalidProof as error:
         print(f"certify: {error}", file=sys.stderr)
         return Answer(Exported([]), "wrote nothing", Status.REFUTED)
-    lines = [f"wrote {name}, for {_CHECKERS[Path(name).suffix.lower()]}" for name in result.files]
-    return Answer(result, "\n".join(lines))
+    return Answer(result, "\n".join(map(_written, result.files)))
+
+
+def _written(name: str) -> str:
+    path = Path(name)
+    checker = _CHECKERS[path.suffix.lower()]
+    if checker == "coqc" and not path.stem.isidentifier():
+        checker += ", which needs it renamed to a letter followed by letters, digits or underscores"
+    return f"wrote {name}, for {checker}"

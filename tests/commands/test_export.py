@@ -18,6 +18,11 @@ def test_each_output_gets_its_format(run, stored):
         assert stored.with_name(name).read_text(encoding="utf-8").startswith(start)
 
 
+def test_a_name_that_coq_would_refuse_is_pointed_out(run, stored):
+    assert "renamed" in run("export", stored, "-o", "my-proof.v").out
+    assert run("export", stored, "-o", "my_proof.v").out == "wrote my_proof.v, for coqc\n"
+
+
 def test_the_function_takes_one_output_or_several(stored):
     assert certify.export(stored, "a.v").files == ["a.v"]
     assert certify.export("third.json", ["a.v", stored.with_name("b.tex")]).files[0] == "a.v"
