@@ -23,7 +23,7 @@ def methods(task: Task) -> dict[str, Method]:
 
 
 def _search(task: Task, cap: float, constrained: bool = True) -> Work:
-    slack = str(task.slack)
+    terms = list(map(str, sympy.Add.make_args(task.slack)))  # a long sum overflows its parser
     facts = [list(map(str, kind)) for kind in (task.nonnegatives, task.zeros) if constrained]
     clear_cache()  # SymPy would otherwise remember the expressions that it has just printed
 
@@ -31,7 +31,8 @@ def _search(task: Task, cap: float, constrained: bool = True) -> Work:
         # Given a plain expression, triples clears its denominators, which ruins the scaling.
         symbols = sympy.symbols(task.variables)
         constraints = [[sympy.Poly(text, *symbols) for text in kind] for kind in facts]
-        found = triples.sum_of_squares(sympy.Poly(slack, *symbols), *constraints)
+        slack = sympy.Poly(sympy.Add(*map(sympy.sympify, terms)), *symbols)
+        found = triples.sum_of_squares(slack, *constraints)
         return "proved" if found is not None and found.is_Exact else "undecided"
 
     return work
