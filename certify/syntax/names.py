@@ -103,6 +103,8 @@ class Vocabulary:
     def may_hide_a_product(self, word: str) -> bool:
         """Whether an unknown word such as `xy` could as well mean a product of letters."""
         letters = letters_of(word)
+        if any(self.known(word[:i]) and self.known(word[i:]) for i in range(len(word))):
+            return True  # as LaTeX reads x_ix_j
         if len(letters) == 1 or letters in GREEK:
             return False
         return len(letters) <= 3 or any(letter in self._names for letter in letters)

@@ -22,7 +22,7 @@ from certify.syntax.names import (
     spelling,
 )
 from certify.syntax.parser import Source, parse, start_of, tokens_of
-from certify.syntax.shorthand import check_commas, with_lists_spread
+from certify.syntax.shorthand import check_commas, check_gaps, with_lists_spread
 from certify.syntax.symmetry import Symmetry
 from certify.syntax.tree import Chain, Misread
 
@@ -102,6 +102,7 @@ class Reader:
         for index in positions:
             with blaming(self.sources[index]):
                 for chain in chains[index]:
+                    check_gaps(self.sources[index].text, chain)
                     statements += self.statements(chain, linear)
                 check_commas(self.sources[index].text, chains[index], chains.values())
         return tuple(statements)
@@ -199,7 +200,7 @@ class Reader:
         def fault(cause: str) -> Misread:
             return Misread(start_of(token), f"'{token:.30}' {cause}")
 
-        if name in ("", "and") or len(name) > MAX_NAME_LENGTH:
+        if name in ("", "and", "or", "not") or len(name) > MAX_NAME_LENGTH:
             raise fault(f"is no name: use up to {MAX_NAME_LENGTH} letters, digits and subscripts")
         if known := self._vocabulary.known(name):
             return (known,)

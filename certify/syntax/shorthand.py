@@ -1,10 +1,23 @@
-"""Commas in constraints, which separate statements but may also list variables."""
+"""Where one constraint ends: a comma may also list variables, and a gap may also multiply."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from certify.syntax.tree import Chain, Expression, Misread, Name, is_number
+from certify.syntax.tree import (
+    Chain,
+    Expression,
+    Misread,
+    Name,
+    Number,
+    Product,
+    is_number,
+    levels_of,
+)
+
+_WIDE_GAP = re.compile(r"[&$\n\t]|\\\\|quad|  ")
+_EXPLICIT_PRODUCT = re.compile(r"[*·×⋅∗/]|\\(cdot|times)")
 
 
 def with_lists_spread(chains: Sequence[Chain]) -> list[Chain]:
@@ -30,6 +43,18 @@ def _ends_in_a_name(chain: Chain) -> bool:
 
 def _about(subject: Expression, original: Expression, chain: Chain) -> Chain:
     return replace(chain, sides=tuple(subject if s is original else s for s in chain.sides))
+
+
+def check_gaps(text: str, chain: Chain) -> None:
+    """Refuse `x >= 0 & y >= 0`, which would otherwise be the chain `x >= 0*y >= 0`."""
+    products = (
+        n for level in levels_of(chain.sides[1:-1]) for n in level if isinstance(n, Product)
+    )
+    for first, second in (pair for product in products for pair in pairwise(product.factors)):
+        gap = text[first.end : second.start]
+        is_idle = isinstance(first, Number) and first.value in (0, 1)
+        if (_WIDE_GAP.search(gap) or (gap and is_idle)) and not _EXPLICIT_PRODUCT.search(gap):
+            raise Misread(first.end, "write a comma between constraints, or a * sign in a product")
 
 
 def check_commas(text: str, chains: Sequence[Chain], problem: Iterable[Sequence[Chain]]) -> None:

@@ -73,6 +73,7 @@ REFUSALS = [
     ("x +", "must follow"),
     ("x <= 1", "no relation"),
     ("xy", "could be a product"),
+    ("x_ix_j + x_i + x_j", "could be a product"),
     ("2e3 + e", "could be a number"),
     ("2e3 + e3", "could be a number"),
     ("sqrt(2)", "function"),
@@ -165,6 +166,7 @@ def test_constraints():
     assert slacks(r"x \in [0, 1]; y \ge 0 and 1 \geq y") == box
     assert slacks("x, y in [0, 1]") == box
     assert slacks("x, y >= 0, x + y == 1") == [(x, False), (y, False), (x + y - 1, True)]
+    assert slacks("0 <= 2 x <= 1") == [(2 * x, False), (1 - 2 * x, False)]
     assert slacks("0 <= x and y <= 1") == [box[0], box[3]]
     assert set(slacks("0 <= x, 0 <= y, x <= 1, y <= 1")) == set(box)
 
@@ -180,6 +182,11 @@ def test_constraints():
         ("0 <= x, y <= 1", "both x and y"),
         ("1 >= x, y >= 0, x + y <= 1", "both x and y"),
         ("0 <= a, b, c <= 1", "its own"),
+        ("x >= 0 & y >= 0", "comma between"),
+        ("x >= 0 y >= 0", "comma between"),
+        ("x <= 2\ny <= 3", "comma between"),
+        ("x \\le 2 \\quad y \\le 3", "comma between"),
+        ("x <= 2 or y <= 3", "no name"),
         ("x*y <= 1", "must be linear"),
     ],
 )
