@@ -9,7 +9,9 @@ from certify.paper.findings import Finding
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="DIR", help="write the proofs to this folder")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", help="write the proofs and figures to this folder"
+    )
 
 
 def run(options: Namespace) -> Answer:

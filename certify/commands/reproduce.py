@@ -6,12 +6,12 @@ from pathlib import Path
 
 from certify.errors import InputError
 from certify.files import PathLike, write_files
-from certify.paper import appendices, section_one
+from certify.paper import appendices, section_one, section_two
 from certify.paper.findings import Finding
 from certify.progress import status_line
 from certify.results import Result
 
-SECTIONS = {"Section 1": section_one, "the appendices": appendices}
+SECTIONS = {"Section 1": section_one, "Section 2": section_two, "the appendices": appendices}
 
 
 @dataclass(frozen=True, repr=False)

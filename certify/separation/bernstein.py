@@ -22,6 +22,10 @@ def exponents(corners: int, degree: int) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(map(choice.count, range(corners))) for choice in choices)
 
 
+def multinomial(powers: tuple[int, ...]) -> int:
+    return factorial(sum(powers)) // prod(map(factorial, powers))
+
+
 @dataclass(frozen=True)
 class Basis:
     corners: int
@@ -37,8 +41,7 @@ class Basis:
 
     @cached_property
     def multinomials(self) -> Floats:
-        shares = exponents(self.corners, self.degree)
-        return np.array([factorial(self.degree) / prod(map(factorial, k)) for k in shares])
+        return np.array(list(map(multinomial, exponents(self.corners, self.degree))), float)
 
     @cached_property
     def at_corner(self) -> NDArray[np.bool_]:

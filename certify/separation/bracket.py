@@ -27,6 +27,7 @@ HULL_SHARE, CELLS_SHARE, ROUNDING_SHARE = 0.1, 0.85, 0.02
 FIRST_STAGE = 150_000
 GROWTH = 1.5
 COLUMNS = 100
+FITTING_ROUNDS = 100
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,7 @@ class _Search:
         best, gamma = start, self._gamma(forest, start)
         spare = self.budget.remaining() - 0.8 * SECONDS_PER_TERM * forest.terms
         budget = Budget(max(spare, LEAST_SECONDS))
-        while budget.remaining():
+        for _ in range(FITTING_ROUNDS):
             for cells in forest.blocks:
                 if len(highest := cells.highest_coefficients(COLUMNS, level)):
                     program.add_columns(self.distance.columns(cells.block.classes, highest))
@@ -187,6 +188,7 @@ class _Search:
             if self._gamma(forest, totals) > gamma:
                 best, gamma = totals, self._gamma(forest, totals)
             shortfall = max(self.gap, self.hull.upper - solution.objective - 1)
-            if gamma >= min(self._target, solution.objective + 1 - shortfall / 30):
+            enough = min(self._target, solution.objective + 1 - shortfall / 30)
+            if gamma >= enough or not budget.remaining():
                 break
         return best, gamma

@@ -1,6 +1,7 @@
 """Models, data and observables in the forms that users give them."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import lcm
@@ -24,6 +25,7 @@ ModelSource = PathLike | Mapping[str, Any] | Model
 Delta = Sequence[Any] | None
 
 MAX_DELTA_BITS = 200
+_FRACTION = re.compile(r"[-+−]?[0-9]+ ?/ ?[0-9]+")
 _VALUE_NAMES = ("value", "c", "observable")
 
 
@@ -172,6 +174,7 @@ def _exact(table: Table, cells: list[str]) -> list[Fraction]:
     def place(cell: str) -> str:
         return table.place(cells.index(cell))
 
-    decimals = parse_numbers((c for c in cells if "/" not in c), place, separator=table.separator)
+    others = (cell for cell in cells if not _FRACTION.fullmatch(cell))
+    decimals = parse_numbers(others, place, separator=table.separator)
     numbers = {c: _number(decimals.get(c, c), place(c)) for c in dict.fromkeys(cells)}
     return [numbers[cell] for cell in cells]

@@ -6,7 +6,7 @@ choice. A block's domain is cut into *pieces*, each a product of simplices.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from math import prod
 
@@ -31,7 +31,7 @@ from certify.separation.simplices import (
 )
 
 MAX_SELECTORS = 4
-MAX_TENSOR = 100_000
+MAX_TENSOR = 120_000
 MAX_BASIS = 500
 
 
@@ -67,11 +67,9 @@ class Side:
 
     def in_bernstein(self, tensors: Exact, cells: Sequence[Simplex]) -> Floats:
         entries, denominator = self.in_facts(tensors, cells)
-        scales = [
-            (np.array(cell.heights, float) ** each.powers).prod(axis=1)[None] / each.multinomials
-            for cell, each in zip(cells, self.bases, strict=True)
-        ]
-        return np.asarray((entries / denominator).astype(float) * outer(scales, 1))
+        scales = [cell.scales(each.degree) for cell, each in zip(cells, self.bases, strict=True)]
+        entries = entries * reduce(np.kron, (scale for scale, _ in scales), np.ones(1, object))
+        return np.array(entries / (denominator * prod(unit for _, unit in scales)), float)
 
 
 @dataclass(frozen=True)

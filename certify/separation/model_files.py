@@ -30,7 +30,8 @@ def read_model(source: PathLike | Mapping[str, Any]) -> Model:
         document = dict(source) if isinstance(source, Mapping) else load_json(read_text(source))
         [outcomes] = members(document, "model", "outcomes", "constraints comment version")
     except Unreadable as fault:
-        raise InputError(f"{name}: {fault.cause}") from None
+        kind = "JSON: " if fault.place == "JSON" else ""
+        raise InputError(f"{name}: {kind}{fault.cause}") from None
     if document.get("version", 1) != 1:
         raise InputError(f"{name}: this release reads model files of version 1 only")
     if not isinstance(outcomes, Mapping) or not 1 <= len(outcomes) <= MAX_OUTCOMES:

@@ -4,7 +4,7 @@ Outcomes of one class are equally likely in every mixture, so they share a row o
 distance is a convex function of their probability, with a kink at each observed frequency.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -30,6 +30,7 @@ INSIDE = 1e-5
 LEAST_SECONDS = 0.5
 """For each LP stage, however short the time: it turns a useless bracket into a fair one."""
 
+STALLED_ROUNDS = 200
 WEIGHT_UNITS = 10**10
 
 
@@ -165,7 +166,9 @@ class Hull:
         """Goes on until `lower` is relatively close to `upper`, or half the time is gone."""
         budget = Budget(max(whole.remaining() / 2, LEAST_SECONDS), whole.report)
         grace = Budget(LEAST_SECONDS)
-        while self._solve(budget):
+        recent = deque([inf], maxlen=STALLED_ROUNDS)
+        while self._solve(budget) and self.upper < recent[0] - NEGLIGIBLE / 1000:
+            recent.append(self.upper)
             gap = max(tolerance * self.upper, NEGLIGIBLE / 4)
             if self.upper < INSIDE * 0.9:
                 return

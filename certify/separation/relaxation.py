@@ -21,7 +21,7 @@ from certify.kernel.proofs import Proof
 from certify.models.model import Model, Observable
 from certify.search.absorb import absorb
 from certify.search.budget import Budget
-from certify.search.cell import Cell
+from certify.search.cell import Cell, Side
 from certify.search.domain import Domain
 from certify.search.lp import Columns, Floats, LinearProgram
 from certify.separation.equalities import dependencies, exact_totals
@@ -121,9 +121,11 @@ def _made_exact(
     ring, rounded = mean.context(), identity_of(facts, weights)
     used = [fact for fact in rounded.factors if isinstance(fact, Polynomial)]
     reduced = domain.elimination.reduce(mean)
-    free = tuple(sorted(set(range(ring.nvars())) - domain.elimination.eliminated))
-    lows, highs = (tuple(sides[v] for v in free) for sides in (domain.lows, domain.highs))
-    box = Cell(ring, free, lows, highs, ())
+    # Eliminated variables have no sides, and since they do not occur, any will do.
+    axes = list(enumerate(ring.gens()))
+    lows = tuple(domain.lows.get(i, Side(fmpq(0), x)) for i, x in axes)
+    highs = tuple(domain.highs.get(i, Side(fmpq(1), 1 - x)) for i, x in axes)
+    box = Cell(ring, lows, highs, ())
     least, extra = absorb(-reduced - expand(rounded.terms, used, ring, "relaxation"), box)
     factors = [*facts, *(fact for fact in box.facts if fact not in facts)]
     for sides, weight in extra.items():

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from certify.kernel.claims import Point, Polynomial
 from certify.kernel.proofs import term_ring
-from certify.search.families import connected_groups
 from certify.search.rationals import content
-from certify.separation.bernstein import Edge, exponents
+from certify.separation.bernstein import Edge, exponents, multinomial
 
 MAX_VERTEX_TRIALS = 2_000
 
@@ -65,6 +64,15 @@ class Simplex:
             self._matrices[degree] = entries.reshape(len(order), -1), denominator
         return self._matrices[degree]
 
+    def scales(self, degree: int) -> Exact:
+        """Turns coefficients of products of `degree` facts into Bernstein coefficients."""
+        return integers(
+            [
+                prod(map(pow, self.heights, powers), start=fmpq(1, multinomial(powers)))
+                for powers in exponents(len(self.facts), degree)
+            ]
+        )
+
 
 @dataclass(frozen=True)
 class Halves:
@@ -106,9 +114,12 @@ def variables_of(polynomial: Polynomial) -> set[int]:
 
 def parts_of(free: Iterable[int], facts: Sequence[Polynomial]) -> list[Part] | None:
     """The parts of a polytope, if each is an interval, a polygon or a simplex."""
-    links = [[variable] for variable in free] + [sorted(variables_of(fact)) for fact in facts]
+    groups = [{variable} for variable in free]
+    for joined in map(variables_of, facts):
+        merged = set[int]().union(*(group for group in groups if group & joined))
+        groups = [group for group in groups if not group & joined] + [merged]
     parts = []
-    for variables in sorted(set(connected_groups(links).values())):
+    for variables in sorted(tuple(sorted(group)) for group in groups):
         own = [fact for fact in facts if variables_of(fact) & set(variables)]
         if comb(len(own), len(variables)) > MAX_VERTEX_TRIALS:
             return None

@@ -18,6 +18,14 @@ def test_section_one_and_the_appendices(run, tmp_path, monkeypatch):
     assert all(certify.verify(proof).valid for proof in proofs)
 
 
+@pytest.mark.slow
+def test_the_whole_paper(tmp_path):
+    result = certify.reproduce(tmp_path)
+    assert {claim.section[0] for claim in result.claims} == set("12AB")
+    assert "differs" not in {claim.status for claim in result.claims}
+    assert sorted(result.files) == sorted(map(str, tmp_path.iterdir()))
+
+
 def test_a_wrong_value_is_not_passed(run, monkeypatch):
     monkeypatch.setattr(reproduce, "SECTIONS", {"A and B": appendices})
     monkeypatch.setattr(appendices, "c2", appendices.c1)

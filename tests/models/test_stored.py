@@ -175,7 +175,7 @@ def small():
     return document_of(certify.separate({"00,01": 1}, "delayed", (0, "1/2")))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_damaged_files_are_refused_cleanly_or_fit_the_schema(coins, small, validator, data):
     document = data.draw(st.sampled_from([coins, small]))

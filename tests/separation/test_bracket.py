@@ -125,6 +125,12 @@ def test_degrees_on_a_model_file(degree, gamma):
     assert separate({"01": 1, "10": 1}, COIN, degree=degree).gamma == gamma
 
 
+def test_a_degree_on_a_simplex_with_an_equality():
+    """Degree 3 bounds the chance of different throws by 1, and degree 4 by 5/6."""
+    counts = {outcome: 1 for outcome in DIE["outcomes"] if len(set(outcome)) > 1}
+    assert [separate(counts, DIE, degree=d).gamma for d in (3, 4)] == [0, Fraction(1, 3)]
+
+
 def test_too_high_a_degree_is_refused():
     with pytest.raises(InputError, match="degree: 30 takes"):
         separate(influence(EFFECT), degree=30)
@@ -138,9 +144,9 @@ def slow(*values):
     ("name", "delta", "distance"),
     [
         ("delayed-0.3", None, 0.32811),
-        ("delayed-0.3-small", None, 0.35830),
+        slow("delayed-0.3-small", None, 0.35830),
         ("one-switch", None, 0.42633),
-        ("one-switch", (-1, 1), 0.40636),
+        slow("one-switch", (-1, 1), 0.40636),
         slow("delayed-0.3-five-waves", None, 0.42307),
         slow("homophily", None, 0.009565),
         slow("delayed-0.3", (-1, 0.15), 0.16499),

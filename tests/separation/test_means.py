@@ -46,6 +46,12 @@ def test_an_interior_maximum_at_any_scale(scale):
     assert result.attained <= scale * Fraction(4, 27) <= result.bound
 
 
+def test_a_high_degree_on_a_narrow_interval():
+    outcomes = {"a": "(10^8 p)^40", "b": "1 - (10^8 p)^40"}
+    result = mean({"a": 1}, {"constraints": "0 <= p <= 1e-8", "outcomes": outcomes})
+    assert result.bound == result.attained == 1
+
+
 def test_the_general_engine_bounds_both_ways():
     assert mean({"222": 1}, CUT_CUBE).bound == pytest.approx((2 / 3) ** 6, abs=1e-4)
     assert mean({"222": 1}, CUT_CUBE, sense="min").bound == pytest.approx(0, abs=1e-4)
@@ -77,6 +83,7 @@ def test_a_saved_observable_reads_back(tmp_path):
         ("c1", {"model": "delayed", "max_terms": 10}, "takes at least"),
         ({"01,10": "x"}, {}, "not a number"),
         ({"01,10": float("nan")}, {}, "not a number"),
+        ({"01,10": "n/a"}, {}, "not a number"),
         ({"01,10": "1/0"}, {}, "zero"),
         ({"01,10": 1, "1,10": 2}, {}, "given twice"),
         ({}, {}, "no outcome is given"),
