@@ -49,8 +49,15 @@ def excerpt_of(text: str, label: str, line: int | None = None) -> Excerpt:
     formulas = [f for f in formulas_of(page) if not any(_holds(t.whole, f) for t in theorems)]
     identities = [formula for formula in formulas if formula.is_identity]
     chosen = _chosen(identities, theorems, whole, line)
-    stated, claim, constraints = _statement(chosen, formulas, theorems, page.text)
+    others = [formula for formula in formulas if not formula.is_domain]
+    stated, claim, constraints = _statement(chosen, others, theorems, page.text)
     constraints += chosen.conditions
+    read: list[tuple[str, Span]] = [("the identity", chosen)]
+    if stated:
+        read.append(("the claim", stated))
+    if len(domains := [formula for formula in formulas if formula.is_domain]) == 1:
+        constraints += (domains[0].body,)
+        read.append(("the constraints", domains[0]))
 
     def source(span: Span) -> Source:
         return Source(blank(page.text[: span.start]) + page.text[span.start : span.end], label)
@@ -59,7 +66,7 @@ def excerpt_of(text: str, label: str, line: int | None = None) -> Excerpt:
         source(chosen.body),
         source(claim) if claim else None,
         tuple(map(source, constraints)),
-        _notes(page, whole, stated, chosen),
+        _notes(page, whole, read),
     )
 
 
@@ -137,15 +144,15 @@ def _theorems(page: Page) -> Iterator[_Theorem]:
         yield _Theorem(trimmed(text, inside.start, inside.end), claim, constraints, proof)
 
 
-def _notes(page: Page, whole: Source, stated: Span | None, identity: Span) -> tuple[str, ...]:
-    def lines(span: Span) -> str:
+def _notes(page: Page, whole: Source, read: list[tuple[str, Span]]) -> tuple[str, ...]:
+    """Says which parts were read, unless they are all that there is."""
+    rest, parts = page.text, []
+    for name, span in sorted(read, key=lambda part: part[1].start):
+        rest = rest[: span.start] + blank(rest[span.start : span.end]) + rest[span.end :]
         first, last = whole.line_of(span.start), whole.line_of(max(span.start, span.end - 1))
-        return f"line {first}" if first == last else f"lines {first} to {last}"
-
-    rest = page.text
-    for span in filter(None, (identity, stated)):
-        rest = rest[: span.start] + rest[span.end :]
+        parts.append(
+            f"{name} on " + (f"lines {first} to {last}" if last > first else f"line {last}")
+        )
     if not page.has_comments and not any(map(str.isalnum, rest)):
         return ()
-    claim = f"the claim on {lines(stated)} and " if stated else ""
-    return (f"Read {claim}the identity on {lines(identity)}, and none of the other text.",)
+    return (f"Read {' and '.join(parts)}, and none of the other text.",)

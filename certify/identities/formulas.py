@@ -24,6 +24,7 @@ _LABEL = re.compile(
 )
 _FUNCTION = re.compile(r"\s*\\?\w+(?:\\left)?\([^(),=]*,[^()=]*\)\s*:?=")  # as in f(x, y) =
 _CLAIM_TITLE = re.compile("claim|theorem|lemma|proposition", re.IGNORECASE)
+_DOMAIN_TITLE = re.compile("constraints?|domain|assumptions?|subject to", re.IGNORECASE)
 _WORD = re.compile(r"(?<![\\\w{])[A-Za-z]{2,}(?![\w(])")
 
 
@@ -33,6 +34,7 @@ class Formula(Span):
     conditions: tuple[Span, ...]
     is_identity: bool
     is_claim: bool  # an inequality that is announced, or that says where it holds
+    is_domain: bool  # announced as the constraints
     is_inline: bool
 
 
@@ -97,12 +99,14 @@ def _formula(text: str, row: Row) -> Formula:
         if _RELATION.search(text, keyword.end(), end):
             conditions.append(trimmed(text, keyword.end(), end))
         end = keyword.start()
-    is_identity = bool(EQUALS.search(text, start, end))
-    is_announced = arrow or keyword or (label and _CLAIM_TITLE.search(label["title"] or ""))
+    title = (label and label["title"]) or ""
+    is_domain = bool(_DOMAIN_TITLE.fullmatch(title) and not arrow and not keyword)
+    is_identity = not is_domain and bool(EQUALS.search(text, start, end))
+    is_announced = arrow or keyword or _CLAIM_TITLE.search(title)
     is_claim = bool(is_announced and not is_identity and _INEQUALITY.search(text, start, end))
     body = trimmed(text, start, end)
     return Formula(
-        row.start, row.end, body, tuple(conditions), is_identity, is_claim, row.is_inline
+        row.start, row.end, body, tuple(conditions), is_identity, is_claim, is_domain, row.is_inline
     )
 
 

@@ -57,6 +57,10 @@ VALID = {
     "a bare sum that is symmetric": ("a²+b²+c²-ab-bc-ca = Σ(a - b)²/4", None),
     "a cyclic product": ("a b c = ∏_cyc a", SIMPLEX),
     "a stated claim": ("x >= 0 and x <= 1 ==> x^2 <= x\nx - x^2 = x(1 - x)", None),
+    "labelled lines": (
+        "Claim: x <= 1\nConstraints: x + y = 1, y >= 0\n1 - x = y - (x + y - 1)",
+        None,
+    ),
     "a stated claim, scaled": ("Claim: x^2 <= x for 0 <= x <= 1\n2x - 2x^2 = 2x(1 - x)", None),
     "a multiplier on the left": (
         f"0 <= {MOTZKIN} for all real x, y\n({MOTZKIN})*(x^2 + y^2) = {MOTZKIN_SQUARES}",
