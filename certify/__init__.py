@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from certify.commands.equalities import equalities
     from certify.commands.estimate import estimate
     from certify.commands.export import export
+    from certify.commands.mean import mean
     from certify.commands.prove import prove
     from certify.commands.repair import repair
     from certify.commands.reproduce import reproduce
@@ -31,6 +32,7 @@ __all__ = [
     "equalities",
     "estimate",
     "export",
+    "mean",
     "prove",
     "repair",
     "reproduce",

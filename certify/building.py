@@ -71,6 +71,36 @@ def with_lemmas(lemmas: Iterable[Lemma], then: Proof) -> Proof:
     return Lemmas(listed, then) if listed else then
 
 
+def substituted(proof: Proof, images: Sequence[Polynomial], ring: Ring) -> Proof:
+    """The same proof with each variable replaced by its image. It must hold no multiplier."""
+
+    def moved(polynomial: Polynomial) -> Polynomial:
+        return polynomial.compose(*images, ctx=ring)
+
+    def inner(part: Proof) -> Proof:
+        return substituted(part, images, ring)
+
+    match proof:
+        case Identity(factors, terms, multiples):
+            return Identity(
+                tuple(
+                    Square(moved(f.base)) if isinstance(f, Square) else moved(f) for f in factors
+                ),
+                terms,
+                tuple(Multiple(moved(m.equality), moved(m.times)) for m in multiples),
+            )
+        case Split(form, nonnegative, nonpositive):
+            return Split(moved(form), inner(nonnegative), inner(nonpositive))
+        case Lemmas(lemmas, then):
+            return Lemmas(
+                tuple(Lemma(moved(m.nonnegative), inner(m.proof)) for m in lemmas), inner(then)
+            )
+        case Empty(contradiction):
+            return Empty(inner(contradiction))
+        case Multiplier():
+            raise ValueError("a multiplier's point has no image")
+
+
 def parts_of(proof: Proof) -> tuple[Proof, ...]:
     match proof:
         case Identity():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from certify.building import identities_of, steps_of
 from certify.encode import dump_json, encode
@@ -39,6 +40,12 @@ class Certificate:
 
     def to_json(self) -> str:
         return dump_json(encode(self.claim, self.proof, self.witness))
+
+    def to_sympy(self) -> tuple[Any, list[Any]]:
+        """The conclusion and the constraints, as SymPy relations."""
+        from certify.syntax.symbolic import to_sympy
+
+        return to_sympy(self.claim.conclusion), list(map(to_sympy, self.claim.constraints))
 
     def render(self, suffix: str) -> str:
         """The text of a file with this ending, one of `SUFFIXES`."""

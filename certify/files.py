@@ -19,10 +19,10 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    """The file's text, whatever its encoding and without a byte-order mark."""
+    """The file's text: Unicode, with or without a byte-order mark, or Windows's Western one."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path)).best()
+    text = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{path}: this is not a text file")
     return str(text)

@@ -45,7 +45,7 @@ def run(options: Namespace) -> Answer:
         file=options.file,
     )
     if result.certificate is None:
-        text = "Undecided: time ran out before the LP was solved. Raise --time-limit, or leave out --degree."
+        text = "Undecided: the LP was not solved in time. Raise --time-limit, or drop --degree."
         return Answer(result, text, Status.UNDECIDED)
     return Answer(
         result,

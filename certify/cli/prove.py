@@ -26,9 +26,8 @@ def run(options: Namespace) -> Answer:
         )
     if result.left is not None and result.right is not None:
         where = f"At {point_text(result.point)} the" if result.point else "The"
-        lines.append(
-            f"{where} left side is {number_text(result.left)} and the right is {number_text(result.right)}."
-        )
+        left, right = number_text(result.left), number_text(result.right)
+        lines.append(f"{where} left side is {left} and the right is {right}.")
     if options.output:
         lines.append("There is no proof, so no file was written.")
     return Answer(

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from flint import fmpq
+
 from certify.certificate import Certificate
 from certify.commands.searching import (
     DEFAULT_TIME_LIMIT,
     named_point,
     searching,
     tolerance_of,
+    written_squares,
 )
 from certify.errors import InputError
 from certify.exact import to_fraction
@@ -73,7 +76,13 @@ def bound(
     sign = 1 if sense == "min" else -1
     with searching(time_limit, sign) as budget:
         if degree is None:
-            found = minimize(goal * sign, statements, tolerance=tolerance, time_limit=budget)
+            found = minimize(
+                goal * sign,
+                statements,
+                tolerance=tolerance,
+                time_limit=budget,
+                hints=written_squares(reader),
+            )
         else:
             found = handelman_bound(goal * sign, statements, degree, Aim(tolerance), budget)
     if found.free:
@@ -99,7 +108,7 @@ def bound(
         bound=to_fraction(proved),
         attained=to_fraction(attained),
         point=named_point(found.point, reader.ring),
-        converged=bool(abs(proved - attained) <= tolerance * max(abs(attained), 1)),
+        converged=bool(abs(proved - attained) <= tolerance * max(abs(attained), fmpq(1))),
         lp_variables=size,
         **_about(Certificate(claim, found.proof, found.point)),
     )

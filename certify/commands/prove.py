@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Literal
 
 from flint import fmpq
 
 from certify.certificate import Certificate
-from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching
+from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching, written_squares
 from certify.exact import to_fraction
 from certify.kernel.check import check_feasible, value_at
 from certify.kernel.claims import Claim, Statement
 from certify.results import Result
 from certify.search.minimize import Outcome, minimize
 from certify.syntax.reader import Reader, Written
-from certify.syntax.text import domain_text, number_text, polynomial_text
+from certify.syntax.text import domain_text, polynomial_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +52,12 @@ def prove(
     text = f"{sides[0]} {relation} {sides[1]} {domain_text(statements)}"
     with searching(time_limit, 1 if inequality.relation == ">=" else -1) as budget:
         found = minimize(
-            inequality.slack, statements, target=fmpq(0), strict=strict, time_limit=budget
+            inequality.slack,
+            statements,
+            target=fmpq(0),
+            strict=strict,
+            time_limit=budget,
+            hints=written_squares(reader),
         )
 
     def holds(slack: fmpq) -> bool:
@@ -62,8 +68,14 @@ def prove(
         proved = Claim(statements, _with_margin(inequality, margin))
         certificate = Certificate(proved, found.proof, found.point)
         reason = "no point satisfies the constraints, so any claim holds" if found.empty else None
-        size = {"terms": certificate.terms, "cells": certificate.cells}
-        return Decision("proved", text, reason=reason, certificate=certificate, **size)
+        return Decision(
+            "proved",
+            text,
+            reason=reason,
+            terms=certificate.terms,
+            cells=certificate.cells,
+            certificate=certificate,
+        )
     assert found.point is not None
     check_feasible(statements, found.point, "counterexample")
     if holds(value_at(inequality.slack, found.point)):
@@ -84,5 +96,5 @@ def _with_margin(inequality: Statement, margin: fmpq) -> Statement:
 def _why_undecided(found: Outcome) -> str:
     if found.lower is None:
         return f"{found.free}, and neither a proof nor a counterexample was found; add a constraint"
-    worst = number_text(to_fraction(-found.lower), "<=")
-    return f"no counterexample was found within the limits, and the claim seems to fail by at most {worst}, if at all"
+    worst = Context(prec=3, rounding=ROUND_CEILING).divide(-int(found.lower.p), int(found.lower.q))
+    return f"the limits were reached, and the claim seems to fail by at most {worst:g}, if at all"

@@ -12,10 +12,11 @@ from flint import fmpq
 
 from certify.errors import InputError
 from certify.exact import to_fraction
-from certify.kernel.claims import Point, Ring
+from certify.kernel.claims import Point, Polynomial, Ring
 from certify.progress import status_line
 from certify.search.budget import Budget
 from certify.syntax.reader import Reader
+from certify.syntax.tree import Number, Power, Product, Sum
 
 DEFAULT_TIME_LIMIT = 60.0
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -55,3 +56,17 @@ def searching(time_limit: float | None, sign: int) -> Iterator[Budget]:
 
 def named_point(point: Point, ring: Ring) -> dict[str, Fraction]:
     return dict(zip(ring.names(), map(to_fraction, point), strict=True))
+
+
+def written_squares(reader: Reader) -> list[Polynomial]:
+    """What is squared among the terms of the first expression, as the user wrote it."""
+    pending, bases = list(reader.trees[0][0].sides), []
+    while pending:
+        match pending.pop():
+            case Sum(terms=terms):
+                pending += [term for _, term in terms]
+            case Product(factors=factors):
+                pending += factors
+            case Power(base=base, exponent=Number(value=power)) if power > 0 and power.p % 2 == 0:
+                bases.append(reader.evaluator.polynomial(base) ** int(power.p // 2))
+    return bases if any(len(base) > 1 for base in bases) else []

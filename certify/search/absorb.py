@@ -21,7 +21,7 @@ def absorb(
     polynomial: Polynomial, cell: Cell, high_axes: Sequence[bool] = ()
 ) -> tuple[fmpq, dict[Product, fmpq]]:
     """A bound, and weights on products of `cell.facts` that add up to polynomial - bound."""
-    high_axes = high_axes or [False] * len(cell.variables)
+    high_axes = high_axes or [False] * len(cell.lows)
     near = [2 * axis + high for axis, high in enumerate(high_axes)]
     by_degree: dict[int, dict[Product, fmpq]] = defaultdict(dict)
     for exponents, coefficient in cell.from_corner(high_axes).local(polynomial).terms():

@@ -101,9 +101,8 @@ def _basis(shape: tuple[int, ...], extra: int) -> tuple[list[tuple[int, ...]], E
     return powers, reduce(np.multiply.outer, binomials).ravel()
 
 
-def shape_for(objective: Polynomial, cell: Cell) -> tuple[int, ...]:
-    degrees = objective.degrees()
-    return tuple(max(int(degrees[variable]), 1) + 1 for variable in cell.variables)
+def shape_for(objective: Polynomial) -> tuple[int, ...]:
+    return tuple(max(int(degree), 1) + 1 for degree in objective.degrees())
 
 
 def cell_cost(shape: tuple[int, ...], cell: Cell) -> float:
@@ -112,8 +111,8 @@ def cell_cost(shape: tuple[int, ...], cell: Cell) -> float:
 
 
 def bernstein_root(cell: Cell, incumbent: Incumbent) -> Node:
-    local = cell.from_corner([False] * len(cell.variables)).local(incumbent.objective)
-    return _node(cell, _Tensor.of(local, shape_for(incumbent.objective, cell)), incumbent)
+    local = cell.from_corner().local(incumbent.objective)
+    return _node(cell, _Tensor.of(local, shape_for(incumbent.objective)), incumbent)
 
 
 def _node(cell: Cell, tensor: _Tensor, incumbent: Incumbent) -> Node:
@@ -160,13 +159,11 @@ class _BernsteinCell(Node):
                 np.array(self._shape) - 1
             )
         if self.lower < incumbent.value and set(self._guess.tolist()) <= {0, 1}:
-            incumbent.offer(
-                [cell.sides[2 * axis + int(t)].value for axis, t in enumerate(self._guess)]
-            )
+            incumbent.offer(cell.corner((self._guess > 0).tolist()))
 
     def _price_cuts(self, cuts: list[Linear]) -> None:
         """Choose μ >= 0 to maximise the least coefficient of objective - Σ μ·cut."""
-        frame = self._cell.from_corner([False] * len(self._shape))
+        frame = self._cell.from_corner()
         rows, units = zip(*map(frame.row, cuts), strict=True)
         nodes = np.indices(self._shape).reshape(len(self._shape), -1).T / (
             np.array(self._shape) - 1
@@ -201,7 +198,7 @@ class _BernsteinCell(Node):
         incumbent.consider(cell, self._guess * 2 - 1)
         axis = self._worst_axis(cutoff)
         low, width = cell.lows[axis].value, cell.widths[axis]
-        exact = incumbent.simple_coordinate(cell, axis)
+        exact = incumbent.split_point(cell, axis)
         share = HALF if exact is None else (exact - low) / width
         form, upper_cell, lower_cell = cell.split(axis, low + share * width)
         degree = self._shape[axis] - 1

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq
 
 from certify.kernel.claims import Polynomial, Ring
 from certify.search.linear import Linear, substitute
-from certify.search.rationals import ONE, ZERO, largest
+from certify.search.rationals import ONE, largest
 
 
 @dataclass(frozen=True)
@@ -23,50 +23,47 @@ class Side:
 
 @dataclass(frozen=True)
 class Frame:
-    """Local coordinates u, with x[variables[i]] = origin[i] + steps[i]·u[i]."""
+    """Local coordinates u, with x[i] = origin[i] + steps[i]·u[i]. They reuse the ring of x."""
 
     ring: Ring
-    variables: tuple[int, ...]
     origin: Sequence[fmpq]
     steps: Sequence[fmpq]
 
     @cached_property
-    def local_ring(self) -> Ring:
-        return fmpq_mpoly_ctx.get(("u", len(self.variables)), "deglex")
-
-    @cached_property
     def _images(self) -> list[Polynomial]:
-        images = [self.local_ring.constant(0)] * self.ring.nvars()
-        for axis, variable in enumerate(self.variables):
-            images[variable] = self.local_ring.gen(axis) * self.steps[axis] + self.origin[axis]
-        return images
+        return [
+            u * step + x
+            for u, x, step in zip(self.ring.gens(), self.origin, self.steps, strict=True)
+        ]
 
     @cached_property
     def _inverse(self) -> list[Polynomial]:
-        axes = zip(self.variables, self.origin, self.steps, strict=True)
-        return [(self.ring.gen(variable) - start) / step for variable, start, step in axes]
+        return [
+            (u - x) / step
+            for u, x, step in zip(self.ring.gens(), self.origin, self.steps, strict=True)
+        ]
 
     def local(self, polynomial: Polynomial) -> Polynomial:
-        return substitute(polynomial, self._images, self.local_ring)
+        return substitute(polynomial, self._images)
 
     def lift(self, local: Polynomial) -> Polynomial:
         return local.compose(*self._inverse, ctx=self.ring)
 
     def row(self, fact: Linear) -> tuple[list[float], fmpq]:
         """A fact's local constant and slopes, divided by the largest of them; and that divisor."""
-        slopes = [fact.slopes.get(variable, ZERO) for variable in self.variables]
-        constant = sum(
-            (a * x for a, x in zip(slopes, self.origin, strict=True) if a), fact.constant
-        )
-        entries = [constant, *(a and a * step for a, step in zip(slopes, self.steps, strict=True))]
-        unit = largest(entries)
-        return [float(entry / unit) if entry else 0.0 for entry in entries], unit
+        constant = sum((a * self.origin[axis] for axis, a in fact.slopes.items()), fact.constant)
+        entries = {0: constant} | {
+            1 + axis: a * self.steps[axis] for axis, a in fact.slopes.items()
+        }
+        unit, row = largest(entries.values()), [0.0] * (1 + len(self.steps))
+        for position, entry in entries.items():
+            row[position] = float(entry / unit)
+        return row, unit
 
 
 @dataclass(frozen=True)
 class Cell:
     ring: Ring
-    variables: tuple[int, ...]
     lows: tuple[Side, ...]
     highs: tuple[Side, ...]
     cuts: tuple[Linear, ...]
@@ -93,19 +90,22 @@ class Cell:
         """The frame in which the box is [-1, 1] on every axis."""
         radii = [width / 2 for width in self.widths]
         centre = [low.value + radius for low, radius in zip(self.lows, radii, strict=True)]
-        return Frame(self.ring, self.variables, centre, radii)
+        return Frame(self.ring, centre, radii)
 
-    def from_corner(self, high_axes: Sequence[bool]) -> Frame:
+    def corner(self, high_axes: Sequence[bool]) -> list[fmpq]:
+        return [self.sides[2 * axis + high].value for axis, high in enumerate(high_axes)]
+
+    def from_corner(self, high_axes: Sequence[bool] = ()) -> Frame:
         """The frame in which the box is [0, 1] on every axis, and this corner is the origin."""
-        corner = [self.sides[2 * axis + high].value for axis, high in enumerate(high_axes)]
+        high_axes = high_axes or [False] * len(self.lows)
         steps = [
             -width if high else width for width, high in zip(self.widths, high_axes, strict=True)
         ]
-        return Frame(self.ring, self.variables, corner, steps)
+        return Frame(self.ring, self.corner(high_axes), steps)
 
     def split(self, axis: int, at: fmpq) -> tuple[Polynomial, "Cell", "Cell"]:
         """The form x - at, with the part where it is non-negative and then the other."""
-        form = self.ring.gen(self.variables[axis]) - at
+        form = self.ring.gen(axis) - at
         lows = (*self.lows[:axis], Side(at, form), *self.lows[axis + 1 :])
         highs = (*self.highs[:axis], Side(at, -form), *self.highs[axis + 1 :])
         return form, replace(self, lows=lows), replace(self, highs=highs)
@@ -113,8 +113,7 @@ class Cell:
     def range_of(self, fact: Linear) -> tuple[fmpq, fmpq]:
         """The least and greatest values on the box."""
         least = greatest = fact.constant
-        for variable, low, high in zip(self.variables, self.lows, self.highs, strict=True):
-            if slope := fact.slopes.get(variable):
-                least += slope * (low if slope > 0 else high).value
-                greatest += slope * (high if slope > 0 else low).value
+        for axis, slope in fact.slopes.items():
+            ends = slope * self.lows[axis].value, slope * self.highs[axis].value
+            least, greatest = least + min(ends), greatest + max(ends)
         return least, greatest

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import sqrt
+from typing import Any
 
 import clarabel
 import numpy as np
@@ -30,8 +31,8 @@ def maximise_constant(
     The last columns are weighed by Gram matrices: entry (i, j) of one weighs its block's column
     `labels[i, j]`. Returns γ, the other columns' weights, the Gram matrices and the dual moments.
     """
-    matrix = csc_array((columns.values, columns.rows, columns.starts), (len(target), len(columns)))
-    matrix = csc_array(matrix, copy=True)
+    parts = columns.values, columns.rows, columns.starts
+    matrix: Any = csc_array(parts, (len(target), len(columns)), copy=True)
     matrix.eliminate_zeros()
     counts = [int(block.max()) + 1 for block in labels]
     ends = np.cumsum([len(columns) - sum(counts), *counts])
@@ -63,7 +64,7 @@ def _by_clarabel(
     accuracy: float,
     budget: Budget,
 ) -> tuple[Floats, list[Floats], Floats]:
-    """Clarabel is given the dual. It lays out a matrix's lower triangle by rows, off-diagonals times √2."""
+    """Clarabel gets the dual. It takes a lower triangle by rows, off-diagonals times √2."""
     triangles = [np.tril_indices(len(labels)) for _, labels in blocks]
     scales = [np.where(rows == columns, 1, sqrt(2)) for rows, columns in triangles]
     entries = [

@@ -39,7 +39,7 @@ class Shape:
                 + 8e-8 * filling
                 + 3e-7 * rows**2
                 + 2e-10 * rows**3
-                + sum(8e-3 + 1e-7 * n**2 * min(rows, n**2 / 2) for n in sizes)
+                + sum(8e-3 + (1e-7 * n**2 + 2e-7 * rows) * min(rows, n**2 / 2) for n in sizes)
             )
         if not sizes:
             costs["simplex"] = self.pivoting(rows * (2 + rows / 100))

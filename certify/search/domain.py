@@ -34,6 +34,7 @@ class Domain:
         self.ring = objective.context()
         self.elimination = Elimination(objective)
         self.lemmas: list[Lemma] = []
+        self.cuts: list[Linear] = []
         self.facts = [Linear.of(c.slack) for c in constraints if c.relation != "="]
         for constraint in constraints:
             if constraint.relation == "=":
@@ -43,18 +44,19 @@ class Domain:
             for fact, opposite in pairs:
                 self._eliminate(fact, opposite)
             self._analyse()
+        self._yielding: list[tuple[int, int, list[Linear]]] = []
+        if not plain and self.cuts:
+            self._set_aside_yielding(self.elimination.reduce(objective).degrees())
 
     def complete(self, coordinates: dict[int, fmpq]) -> Point:
         """The whole point, from its free variables."""
         point = [coordinates.get(i, self.inside[i]) for i in range(self.ring.nvars())]
+        for variable, sign, cuts in reversed(self._yielding):
+            shortfalls = (-cut.at(point) / abs(cut.slopes[variable]) for cut in cuts)
+            point[variable] += sign * max(ZERO, *shortfalls)
         eliminated = self.elimination.eliminated
         images = self.elimination.images
         return tuple(images[i](*point) if i in eliminated else x for i, x in enumerate(point))
-
-    def irredundant_facts(self) -> list[Linear]:
-        """The cuts, and for each variable only the tightest of its stated bounds."""
-        sides = [side for sides in (self.lows, self.highs) for side in sides.values()]
-        return [Linear.of(side.fact) for side in sides if not side.is_implied] + self.cuts
 
     def free_end(self, variables: Sequence[int], point: Sequence[fmpq]) -> str | None:
         """Names a missing end, preferring the one that this point lies farthest toward."""
@@ -65,6 +67,24 @@ class Domain:
             if variable not in sides
         ]
         return max(ends, key=lambda end: end[0])[1] if ends else None
+
+    def _set_aside_yielding(self, degrees: Sequence[int]) -> None:
+        """Drop the cuts that a variable outside the objective can meet by moving one way."""
+        waiting = [i for i, degree in enumerate(degrees) if degree <= 0]
+        while found := next(filter(None, map(self._yields, waiting)), None):
+            self._yielding.append(found)
+            self.cuts = [cut for cut in self.cuts if found[0] not in cut.slopes]
+
+    def _yields(self, variable: int) -> tuple[int, int, list[Linear]] | None:
+        cuts = [cut for cut in self.cuts if variable in cut.slopes]
+        for sign, ends in ((1, self.highs), (-1, self.lows)):
+            if (
+                cuts
+                and variable not in ends
+                and all(cut.slopes[variable] * sign > 0 for cut in cuts)
+            ):
+                return variable, sign, cuts
+        return None
 
     def _eliminate(self, equality: Polynomial, opposite: Polynomial | None = None) -> None:
         # Opposite facts come from a domain with a point in it, so only stated equalities clash.
@@ -117,7 +137,7 @@ class Domain:
     def _feasible_point(self) -> list[fmpq]:
         sides = (self.lows.get(i) or self.highs.get(i) for i in range(self.ring.nvars()))
         point = [side.value if side else ZERO for side in sides]
-        if all(cut.polynomial(*point) >= 0 for cut in self.cuts):
+        if all(cut.at(point) >= 0 for cut in self.cuts):
             return point
         try:
             found = self._polyhedron.minimum(self.ring.constant(0))

@@ -90,21 +90,6 @@ class Products:
         return list(products)
 
 
-def connected_groups(links: Iterable[Sequence[int]]) -> dict[int, tuple[int, ...]]:
-    """For each variable that occurs, all those that links join it to."""
-    groups: dict[int, set[int]] = {}
-    for link in links:
-        joined = max(
-            (groups.setdefault(variable, {variable}) for variable in link), key=len, default=set()
-        )
-        for variable in link:
-            if variable not in joined:
-                moved = groups[variable]
-                joined |= moved
-                groups.update(dict.fromkeys(moved, joined))
-    return {variable: tuple(sorted(group)) for variable, group in groups.items()}
-
-
 def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
     """The maximal cliques of a chordal graph that joins each group, by least-degree elimination."""
     neighbours = {axis: {axis} for axis in range(size)}

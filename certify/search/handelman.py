@@ -24,7 +24,7 @@ from certify.search.tree import Leaf
 MAX_ENTRIES = 30_000_000
 _MAX_ALL_EXACT = 30_000
 _MAX_EXACT_SUPPORT = 600
-_POINT_STEPS = 60
+_POINT_ROUNDS = 60
 
 
 def lp_variables(constraints: Sequence[Statement], degree: int) -> int:
@@ -53,7 +53,7 @@ def handelman_bound(
     last = domain.elimination.identity([reduced - leaf.lower], {(0,): ONE}, objective - reduced)
     proof = assemble(objective - leaf.lower, constraints, lemmas, last, single=True)
     search = Search(objective, Domain(objective, constraints), aim, budget)
-    search.run(_POINT_STEPS)
+    search.run(_POINT_ROUNDS)
     return Outcome(leaf.lower, proof, search.point, search.value)
 
 
@@ -61,21 +61,20 @@ def _best_identity(
     objective: Polynomial, domain: Domain, degree: int, budget: Budget
 ) -> Leaf | None:
     facts = domain.facts
-    in_objective = {i for i, k in enumerate(objective.degrees()) if k > 0}
-    variables = tuple(sorted(in_objective.union(*(fact.slopes for fact in facts))))
+    size = domain.ring.nvars()
     longest = 1 + max((len(fact.slopes) for fact in facts), default=0)
     count = comb(len(facts) + degree, degree)
-    entries = count * min(comb(len(variables) + degree, degree), longest**degree)
+    entries = count * min(comb(size + degree, degree), longest**degree)
     if entries > MAX_ENTRIES:
         raise InputError(f"degree: {degree} makes too large an LP; lower it, or leave it out")
     products = all_products(range(len(facts)), degree)[1:]
-    frame, cell = _frame_and_cell(domain, variables)
+    frame, cell = _frame_and_cell(domain)
     polynomials = [fact.polynomial for fact in facts]
     if entries <= _MAX_ALL_EXACT or cell is None:
         return solve_exactly(objective, frame, polynomials, [(p, None) for p in products], budget)
 
     # The cell's sides come first among its facts, so that they can absorb any rounding.
-    first, goal = 2 * len(variables), FloatPolynomial(frame.local(objective))
+    first, goal = 2 * size, FloatPolynomial(frame.local(objective))
     rows = np.array([frame.row(fact)[0] for fact in cell.linear_facts])
     shifted = [tuple(first + index for index in product) for product in products]
     relaxation = Relaxation(
@@ -91,7 +90,8 @@ def _best_identity(
     return exact or round_and_absorb(objective, cell, relaxation, relaxed, goal.unit, 52)
 
 
-def _frame_and_cell(domain: Domain, variables: tuple[int, ...]) -> tuple[Frame, Cell | None]:
+def _frame_and_cell(domain: Domain) -> tuple[Frame, Cell | None]:
+    variables = range(domain.ring.nvars())
     origin: list[fmpq] = []
     steps: list[fmpq] = []
     is_boxed = True
@@ -101,8 +101,8 @@ def _frame_and_cell(domain: Domain, variables: tuple[int, ...]) -> tuple[Frame, 
         origin.append(low.value + radius if low and radius else domain.inside[variable])
         steps.append(radius or ONE)
         is_boxed &= bool(radius)
-    frame = Frame(domain.ring, variables, origin, steps)
+    frame = Frame(domain.ring, origin, steps)
     if not is_boxed:
         return frame, None
     lows, highs = (tuple(sides[v] for v in variables) for sides in (domain.lows, domain.highs))
-    return frame, Cell(domain.ring, variables, lows, highs, tuple(domain.facts))
+    return frame, Cell(domain.ring, lows, highs, tuple(domain.facts))

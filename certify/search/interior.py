@@ -7,6 +7,7 @@ method is Mehrotra's predictor and corrector, with the HKM direction.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, eigvalsh
@@ -24,8 +25,9 @@ class _Weights:
     def __init__(self, columns: csc_array) -> None:
         self._columns, self._transposed = columns, columns.T
         self._is_dense = np.diff(columns.indptr) > columns.shape[0] / 12
-        self._dense = columns[:, self._is_dense].toarray()
-        self._sparse = csr_array(columns[:, ~self._is_dense])
+        by_rows: Any = csr_array(columns)
+        self._dense = by_rows[:, self._is_dense].toarray()
+        self._sparse = by_rows[:, ~self._is_dense]
         self._sparse_transposed = csr_array(self._sparse.T)
         self.identity = np.ones(columns.shape[1])
 

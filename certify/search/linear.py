@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from certify.building import Factor, Product, identity_of
 from certify.errors import InputError
-from certify.kernel.claims import Polynomial, Ring, Unreadable
+from certify.kernel.claims import Polynomial, Unreadable
 from certify.kernel.limits import expand
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.search.rationals import ONE, ZERO
@@ -16,13 +16,18 @@ from certify.search.rationals import ONE, ZERO
 _MAX_SUBSTITUTED_BITS = 2**28
 
 
-def substitute(polynomial: Polynomial, images: Sequence[Polynomial], ring: Ring) -> Polynomial:
+class TooLarge(InputError):
+    """One method cannot write the polynomial in the coordinates that it needs."""
+
+
+def substitute(polynomial: Polynomial, images: Sequence[Polynomial]) -> Polynomial:
+    ring = polynomial.context()
     if polynomial.total_degree() <= 4 and ring.nvars() <= 30:
         return polynomial.compose(*images, ctx=ring)
     try:
         return expand(polynomial, images, ring, "", _MAX_SUBSTITUTED_BITS)
     except Unreadable as error:
-        raise InputError(f"the polynomial is too large for this domain: {error.cause}") from None
+        raise TooLarge(f"the polynomial is too large for this domain: {error.cause}") from None
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ class Linear:
         coefficients = polynomial.coeffs()
         constant = coefficients[-1] if len(coefficients) > len(variables) else ZERO
         return cls(polynomial, constant, dict(zip(variables, coefficients, strict=False)))
+
+    def at(self, point: Sequence[fmpq]) -> fmpq:
+        return sum((slope * point[i] for i, slope in self.slopes.items()), self.constant)
 
     @cached_property
     def direction(self) -> tuple[tuple[int, fmpq], ...]:
@@ -70,7 +78,7 @@ class Elimination:
         return {pivot.variable for pivot in self._pivots}
 
     def reduce(self, polynomial: Polynomial) -> Polynomial:
-        return substitute(polynomial, self.images, self._ring) if self._pivots else polynomial
+        return substitute(polynomial, self.images) if self._pivots else polynomial
 
     def add(self, equality: Polynomial, opposite: Polynomial | None = None) -> fmpq:
         """Returns the constant that a dependent equality reduces to, which had better be 0."""
@@ -125,5 +133,21 @@ class Elimination:
             return self._ring.constant(0), polynomial
         images = list(self._ring.gens())
         images[pivot.variable] -= pivot.reduced / pivot.reduced.derivative(pivot.variable)
-        remainder = substitute(polynomial, images, self._ring)
+        remainder = substitute(polynomial, images)
         return (polynomial - remainder) / pivot.reduced, remainder
+
+
+def solve_as_far_as_possible(rows: list[list[fmpq]], sides: list[fmpq]) -> dict[int, fmpq]:
+    """The non-zero unknowns of one solution to the rows that do not depend on earlier ones."""
+    independent = _pivot_columns(fmpq_mat(rows).transpose().rref()[0]) if rows and rows[0] else []
+    if not independent:
+        return {}
+    reduced = fmpq_mat([[*rows[index], sides[index]] for index in independent]).rref()[0]
+    return {
+        column: reduced[row, len(rows[0])] for row, column in enumerate(_pivot_columns(reduced))
+    }
+
+
+def _pivot_columns(echelon: fmpq_mat) -> list[int]:
+    firsts = (next((j for j, x in enumerate(row) if x), None) for row in echelon.tolist())
+    return [j for j in firsts if j is not None]

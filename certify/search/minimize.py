@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from math import inf
 
 from flint import fmpq
 
@@ -11,7 +14,8 @@ from certify.kernel.proofs import Empty, Lemma, Proof
 from certify.search.assembly import assemble
 from certify.search.budget import Budget
 from certify.search.domain import Domain, EmptyDomain
-from certify.search.piece import Piece, pieces_of
+from certify.search.parts import parts_of
+from certify.search.piece import Piece
 from certify.search.rationals import ONE, ZERO, decimal_below
 
 DEFAULT_TOLERANCE = fmpq(1, 10**6)
@@ -59,13 +63,15 @@ def minimize(
     target: fmpq | None = None,
     strict: bool = False,
     time_limit: float | Budget = 60,
+    hints: Sequence[Polynomial] = (),
 ) -> Outcome:
+    """`hints` are polynomials whose squares may be of use, such as those that the user wrote."""
     budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
     try:
         domain = Domain(objective, constraints)
     except EmptyDomain as empty:
         return empty_outcome(empty, objective, constraints)
-    search = Search(objective, domain, Aim(tolerance, target, strict), budget)
+    search = Search(objective, domain, Aim(tolerance, target, strict), budget, hints)
     search.run()
     return search.outcome(constraints)
 
@@ -78,11 +84,19 @@ def empty_outcome(
 
 
 class Search:
-    def __init__(self, objective: Polynomial, domain: Domain, aim: Aim, budget: Budget) -> None:
+    def __init__(
+        self,
+        objective: Polynomial,
+        domain: Domain,
+        aim: Aim,
+        budget: Budget,
+        hints: Sequence[Polynomial] = (),
+    ) -> None:
         self._objective, self._domain, self._aim, self._budget = objective, domain, aim, budget
         self._reduced = domain.elimination.reduce(objective)
         self._constant = self._reduced[(0,) * domain.ring.nvars()]
-        self._pieces = list(pieces_of(self._reduced, domain, budget))
+        parts = parts_of(self._reduced, domain, list(map(domain.elimination.reduce, hints)))
+        self._pieces = [Piece(part, budget) for part in parts]
         self._widest_gap = ZERO
 
     @property
@@ -91,10 +105,8 @@ class Search:
 
     @property
     def point(self) -> Point:
-        incumbents = [piece.incumbent for piece in self._pieces]
-        return self._domain.complete(
-            {v: x for best in incumbents for v, x in zip(best.variables, best.point, strict=True)}
-        )
+        pairs = (zip(p.part.variables, p.incumbent.point, strict=True) for p in self._pieces)
+        return self._domain.complete(dict(chain.from_iterable(pairs)))
 
     def _allowed_gap(self) -> fmpq | None:
         # A polynomial that varies by much less than 1 is still bounded to several digits.
@@ -104,36 +116,35 @@ class Search:
         gaps = [gap for piece in self._pieces if (gap := piece.gap) is not None]
         return sum(gaps, ZERO) if len(gaps) == len(self._pieces) else None
 
-    def _cutoff(self, piece: Piece, allowed: fmpq) -> fmpq:
-        """The bound that this piece should reach: its share of the gap, or what the rest leave."""
-        total, own = self._total_gap(), piece.gap
-        left = ZERO if total is None or own is None else allowed - (total - own)
-        return piece.incumbent.value - max(left, allowed / len(self._pieces))
-
-    def run(self, max_steps: float = float("inf")) -> None:
-        steps = 0
-        while (allowed := self._allowed_gap()) is not None and steps < max_steps:
-            gap = self._total_gap()
-            piece = None if gap is not None and gap <= allowed else self._neediest(allowed)
-            if piece is not None:
-                finishing = sum(
-                    p.best.finishing_seconds for p in self._pieces if p.best and p is not piece
+    def run(self, max_rounds: float = inf) -> None:
+        """Step the pieces with the widest gaps until the aim is met or missed, exactly."""
+        while (allowed := self._allowed_gap()) is not None and max_rounds > 0:
+            gap, max_rounds = self._total_gap(), max_rounds - 1
+            neediest = [] if gap is not None and gap <= allowed else self._neediest(allowed)
+            cutoff = partial(self._cutoff, allowed, gap)
+            finishing = sum(piece.finishing_seconds for piece in self._pieces)
+            for piece in neediest:
+                piece.step(
+                    cutoff(piece), self._budget.remaining() - finishing + piece.finishing_seconds
                 )
-                piece.step(self._cutoff(piece, allowed), self._budget.remaining() - finishing)
-                self._note_progress()
-                steps += 1
-            elif all([piece.settle(self._cutoff(piece, allowed)) for piece in self._pieces]):  # noqa: C419
+            self._note_progress()
+            if not neediest and all([piece.settle(cutoff(piece)) for piece in self._pieces]):  # noqa: C419
                 return
 
-    def _neediest(self, allowed: fmpq) -> Piece | None:
+    def _cutoff(self, allowed: fmpq, total: fmpq | None, piece: Piece) -> fmpq:
+        """The bound that this piece should reach: its share of the gap, or what the rest leave."""
+        left = ZERO if total is None or piece.gap is None else allowed - (total - piece.gap)
+        return piece.incumbent.value - max(left, allowed / len(self._pieces))
+
+    def _neediest(self, allowed: fmpq) -> list[Piece]:
         pieces = [piece for piece in self._pieces if not piece.is_exhausted]
         if unbounded := [piece for piece in pieces if piece.gap is None]:
-            return unbounded[0]
+            return unbounded
         stuck = [piece.gap for piece in self._pieces if piece.is_exhausted]
         is_hopeless = None in stuck or sum(filter(None, stuck), ZERO) > allowed
-        enough = allowed / len(self._pieces) if is_hopeless else ZERO
-        piece = max(pieces, key=lambda piece: piece.gap or ZERO, default=None)
-        return piece if piece and (piece.gap or ZERO) > enough else None
+        widest = max((piece.gap or ZERO for piece in pieces), default=ZERO)
+        enough = max(widest / 2, allowed / len(self._pieces) if is_hopeless else ZERO)
+        return [piece for piece in pieces if (piece.gap or ZERO) > enough]
 
     def _note_progress(self) -> None:
         if (gap := self._total_gap()) is not None:
@@ -144,7 +155,7 @@ class Search:
         allowed, gap = self._allowed_gap(), self._total_gap()
         if allowed is not None and gap is None:
             stuck = next(piece for piece in self._pieces if piece.gap is None)
-            free = self._domain.free_end(stuck.incumbent.variables, stuck.incumbent.point)
+            free = self._domain.free_end(stuck.part.variables, stuck.incumbent.point)
             return Outcome(point=self.point, value=self.value, free=free)
         if allowed is None or gap is None:
             return Outcome(point=self.point, value=self.value)
@@ -158,8 +169,7 @@ class Search:
         is_bound = self._aim.target is None
         wants_exact = is_bound and all(piece.looks_rational for piece in self._pieces)
         for piece in self._pieces:
-            assert piece.best is not None
-            seconds = max(piece.best.finishing_seconds, _SHORTENING_SECONDS * is_bound)
+            seconds = max(piece.finishing_seconds, _SHORTENING_SECONDS * is_bound)
             piece.improve(
                 self._exact_lower(piece) - spare / len(self._pieces), seconds, wants_exact
             )
@@ -168,6 +178,13 @@ class Search:
     def _exact_lower(self, piece: Piece) -> fmpq:
         assert piece.lower is not None
         return min(piece.lower, piece.incumbent.value)
+
+    def _lemma(self, piece: Piece, bound: fmpq) -> Lemma:
+        assert piece.best is not None
+        part, ring = piece.part, self._domain.ring
+        return Lemma(
+            part.lift(part.objective - bound, ring), part.lift_proof(piece.best.proof(bound), ring)
+        )
 
     def _proof(self, is_met: bool, constraints: Sequence[Statement]) -> tuple[fmpq, Proof]:
         bounds = [self._exact_lower(piece) for piece in self._pieces]
@@ -183,12 +200,9 @@ class Search:
             lower = self._aim.target
         goal = self._objective - lower
         if len(bounds) == 1 and self._reduced == self._objective:
-            proof = self._pieces[0].proof(lower - self._constant)
+            proof = self._lemma(self._pieces[0], lower - self._constant).proof
             return lower, assemble(goal, constraints, self._domain.lemmas, proof)
-        lemmas = [
-            Lemma(piece.incumbent.objective - bound, piece.proof(bound))
-            for piece, bound in zip(self._pieces, bounds, strict=True)
-        ]
+        lemmas = list(map(self._lemma, self._pieces, bounds))
         weights: dict[Product, fmpq] = {(index,): ONE for index in range(len(lemmas))}
         added = self._domain.elimination.identity(
             [lemma.nonnegative for lemma in lemmas],

@@ -1,72 +1,52 @@
-"""One independent piece of a problem, on which several methods take turns."""
+"""The search on one part of a problem, where several methods take turns."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from flint import fmpq
 
-from certify.kernel.claims import Polynomial
-from certify.kernel.proofs import Proof
 from certify.search.budget import Budget, OutOfTime
-from certify.search.domain import Domain
-from certify.search.families import connected_groups
-from certify.search.incumbent import Incumbent, is_simple
-from certify.search.linear import Linear
+from certify.search.incumbent import Incumbent
+from certify.search.linear import TooLarge
+from certify.search.parts import Part
 from certify.search.portfolio import portfolio_for
-from certify.search.rationals import ONE, magnitude
+from certify.search.rationals import ONE, is_simple, magnitude
 from certify.search.tree import Tree
 
 MAX_TERMS = 2_500_000
 _MAX_STEP_SECONDS = 30
-_MAX_UNBOXED_SECONDS = 5
+_MAX_UNBOXED_SECONDS = 1
 _SHORT = 5
 _MAX_LAG = 6.0
 _SCOUTING_STEPS = 30
 _EXACTNESS_SECONDS = 0.25
 
 
-def pieces_of(objective: Polynomial, domain: Domain, budget: Budget) -> Iterator["Piece"]:
-    """The objective, less its constant, as parts that share no variable and no constraint."""
-    terms = [([i for i, k in enumerate(powers) if k], powers, c) for powers, c in objective.terms()]
-    links = [variables for variables, _, _ in terms] + [list(cut.slopes) for cut in domain.cuts]
-    group_of = connected_groups(links)
-    parts: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
-    for variables, powers, coefficient in terms:
-        if variables:
-            parts.setdefault(group_of[variables[0]], {})[powers] = coefficient
-    facts: dict[tuple[int, ...], list[Linear]] = {group: [] for group in parts}
-    for fact in domain.irredundant_facts():
-        facts.get(group_of.get(next(iter(fact.slopes)), ()), []).append(fact)
-    for group in sorted(parts):
-        start = [domain.inside[variable] for variable in group]
-        yield Piece(
-            Incumbent(domain.ring.from_dict(parts[group]), group, facts[group], start),
-            domain,
-            budget,
-        )
-
-
 class Piece:
-    def __init__(self, incumbent: Incumbent, domain: Domain, budget: Budget) -> None:
-        self.incumbent = incumbent
+    def __init__(self, part: Part, budget: Budget) -> None:
+        self.part = part
+        self.incumbent = Incumbent(part.objective, part.facts, part.inside)
         self.best: Tree | None = None
         self.gap: fmpq | None = None
         self.is_exhausted = False
         self._budget = budget
-        self._methods = portfolio_for(incumbent, domain, budget)
+        self._methods = portfolio_for(part, self.incumbent, budget)
         self._widest_gap = fmpq(0)
-        self._first_lower: fmpq | None = None
+        self._roots: list[tuple[fmpq, float]] = []
 
     @property
     def lower(self) -> fmpq | None:
         return None if self.best is None else self.best.lower
+
+    @property
+    def finishing_seconds(self) -> float:
+        return self.best.finishing_seconds if self.best else 0.0
 
     def step(self, cutoff: fmpq, seconds: float) -> None:
         """One step of the method whose turn it is, among those that would finish in time."""
         trees = self._methods.provers
         if (self.incumbent.value - cutoff) * 10**9 <= self._widest_gap:
             trees = trees + self._methods.closers
-        limit = min(seconds, _MAX_STEP_SECONDS if self._methods.fallback else _MAX_UNBOXED_SECONDS)
+        limit = min(seconds, self._longest_step())
         ready = [tree for tree in trees if _can_step(tree, limit)]
         scouts = [
             tree
@@ -77,18 +57,33 @@ class Piece:
             self.is_exhausted = True
             return
         tree = min(scouts or ready, key=lambda tree: tree.turn * self._lag(tree, cutoff))
-        with suppress(OutOfTime):
+        with suppress(OutOfTime, TooLarge):
             tree.step(cutoff)
-        if tree.steps == 1 and tree.lower is not None and tree is not self._methods.fallback:
-            self._first_lower = min(tree.lower, self._first_lower or tree.lower)
+        if tree.steps == 1 and tree.lower is not None and tree.spent:
+            self._note_root(tree, tree.lower)
         self._choose()
+
+    def _note_root(self, tree: Tree, lower: fmpq) -> None:
+        """A dearer method that starts no higher than a cheaper one is unlikely to overtake it."""
+        margin = (self.incumbent.value - lower) / 20
+        if any(other >= lower - margin and work < tree.spent for other, work in self._roots):
+            tree.handicap *= 4
+        self._roots.append((lower, tree.spent))
+
+    def _longest_step(self) -> float:
+        if self._methods.fallback:
+            return _MAX_STEP_SECONDS
+        moves = zip(self.incumbent.point, self.part.inside, strict=True)
+        has_run_off = any(abs(x) > 2**28 * max(abs(start), ONE) for x, start in moves)
+        return 0.01 if has_run_off else _MAX_UNBOXED_SECONDS
 
     def _lag(self, tree: Tree, cutoff: fmpq) -> float:
         """How many times its present work a tree seems to need, judged by digits gained."""
         value, lower = self.incumbent.value, tree.lower
-        if lower is None or self._first_lower is None or value <= max(lower, self._first_lower):
+        first = min(self._roots)[0] if self._roots else None
+        if lower is None or first is None or value <= max(lower, first):
             return 1.0
-        start = magnitude(value - self._first_lower)
+        start = magnitude(value - first)
         needed = min(start - magnitude(value - cutoff), 30) if value > cutoff else 30
         return min(max(needed / max(start - magnitude(value - lower), 0.5), 1.0), _MAX_LAG)
 
@@ -138,7 +133,7 @@ class Piece:
             if tree.steps or tree.next_cost > min(limit, self._budget.remaining()):
                 continue
             if is_loose or kept.terms > _SHORT:
-                with suppress(OutOfTime):
+                with suppress(OutOfTime, TooLarge):
                     tree.step(cutoff)
             if tree.lower is not None and tree.lower >= cutoff:
                 tree.settle(cutoff)
@@ -146,10 +141,6 @@ class Piece:
                     kept = tree
         assert kept.lower is not None
         self.best, self.gap = kept, self.incumbent.value - kept.lower
-
-    def proof(self, bound: fmpq) -> Proof:
-        assert self.best is not None
-        return self.best.proof(bound)
 
 
 def _can_step(tree: Tree, seconds: float) -> bool:

@@ -40,6 +40,11 @@ def magnitude(number: fmpq) -> int:
     return int(number.p.bit_length() - number.q.bit_length())
 
 
+def is_simple(number: fmpq, width: fmpq) -> bool:
+    """Whether, within a range of this width, the number looks exact rather than rounded."""
+    return bool(number.q.bit_length() + min(magnitude(width), 0) <= 10)
+
+
 def on_grid(number: float, bits: int) -> fmpq:
     return fmpq(round(number * 2.0**bits), 2**bits)
 

@@ -65,7 +65,7 @@ class Relaxation:
         accuracy: float = 1e-9,
         basis: Any = None,
     ) -> Relaxed | None:
-        """γ is in the goal's scaled units. It stops at `cap`, or an empty cell would have no end."""
+        """γ is in the goal's units. It stops at `cap`, or on an empty cell it would not."""
         columns = self.expansion.columns(
             np.append(facts[self._entries], np.ones(self._monomial_count))
         )

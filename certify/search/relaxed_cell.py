@@ -1,6 +1,7 @@
 """Cells bounded by one linear or semidefinite program each."""
 
 from dataclasses import dataclass
+from math import floor, log2
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from certify.search.budget import Budget
 from certify.search.cell import Cell
 from certify.search.descent import FloatPolynomial
 from certify.search.incumbent import Incumbent
+from certify.search.lp import Floats, Integers
 from certify.search.rationals import magnitude, on_grid
 from certify.search.relaxation import Relaxation, Relaxed
 from certify.search.rounding import round_and_absorb, solve_exactly
@@ -52,7 +54,7 @@ class _RelaxedCell(Node):
             len(gram) ** 3 // 8 + gram.size for gram in relaxed.grams
         )
         self.work = relaxed.work + self.terms * SECONDS_PER_TERM / 2
-        self._mean = np.clip(self._moments(np.eye(len(cell.variables), dtype=np.int64), 0.0), -1, 1)
+        self._mean = np.clip(self._moments(np.eye(len(cell.lows), dtype=np.int64), 0.0), -1, 1)
         incumbent = shared.incumbent
         if relaxed.bound < goal.scaled(incumbent.value) - _NOISE:
             incumbent.consider(cell, self._mean, goal)
@@ -61,7 +63,7 @@ class _RelaxedCell(Node):
         if self._may_be_exact:
             self.lower = incumbent.value
 
-    def _moments(self, exponents: Any, otherwise: Any) -> Any:
+    def _moments(self, exponents: Integers, otherwise: float) -> Floats:
         rows, moments = self._shared.relaxation.expansion.rows_of(exponents), self._relaxed.moments
         return np.where(rows < 0, otherwise, moments[rows] / max(moments[0], 1e-9))
 
@@ -73,7 +75,7 @@ class _RelaxedCell(Node):
     def _exact_leaf(self) -> Leaf | None:
         if not self._may_be_exact or len(self._support) > _MAX_EXACT_SUPPORT:
             return None
-        terms = [(self._shared.relaxation.products[j], None) for j in self._support]
+        terms = [(self._shared.relaxation.products[j], None) for j in self._support.tolist()]
         objective, cell = self._shared.incumbent.objective, self._cell
         return solve_exactly(objective, cell.centred, cell.facts, terms, Budget(), shorten=False)
 
@@ -91,20 +93,25 @@ class _RelaxedCell(Node):
         return self._leaf.proof(bound)
 
     def branch(self, cutoff: fmpq) -> tuple[Polynomial, Node, Node] | None:
-        axis, cell = self._worst_axis(), self._cell
-        at = None if self._relaxed.grams else self._shared.incumbent.simple_coordinate(cell, axis)
-        if at is None:
-            at = cell.centred.origin[axis] + cell.centred.steps[axis] * on_grid(
-                0.75 * self._mean[axis], 3
+        mean, cell = self._mean, self._cell
+        spreads = np.sqrt(
+            np.abs(self._moments(2 * np.eye(len(mean), dtype=np.int64), 1.0) - mean**2)
+        )
+        axis = int(np.argmax(self._blame() * (spreads + 1e-3)))
+        at = self._shared.incumbent.split_point(cell, axis, may_meet=not self._relaxed.grams)
+        if at is None:  # near the mean, so that the relaxed optimum survives on neither side
+            spread = float(np.clip(spreads[axis], 1 / 64, 1))
+            place = on_grid(
+                np.clip(mean[axis] * (1 - spread / 4), -0.98, 0.98), 3 - floor(log2(spread))
             )
+            at = cell.centred.origin[axis] + cell.centred.steps[axis] * place
         form, *parts = cell.split(axis, at)
         first, second = (self._shared.node(part, self._relaxed.basis) for part in parts)
         return (form, first, second) if first and second else None
 
-    def _worst_axis(self) -> int:
-        """The axis most involved in monomials whose relaxed values are far from true ones."""
-        exponents, mean = self._goal.exponents, self._mean
-        errors = np.abs(self._moments(exponents, 0.0) - (mean**exponents).prod(axis=1))
-        blame = np.abs(self._goal.coefficients) * (errors + 1e-6) * (exponents.sum(axis=1) > 1)
-        variances = self._moments(2 * np.eye(len(mean), dtype=np.int64), 1.0) - mean**2
-        return int(np.argmax(blame @ (exponents > 0) * np.sqrt(np.abs(variances) + 1e-6)))
+    def _blame(self) -> Floats:
+        """For each axis, how far the relaxed values of its monomials are from true ones."""
+        exponents = self._goal.exponents
+        errors = np.abs(self._moments(exponents, 0.0) - (self._mean**exponents).prod(axis=1))
+        weights = np.abs(self._goal.coefficients) * (errors + 1e-6) * (exponents.sum(axis=1) > 1)
+        return np.asarray(weights @ (exponents > 0))

@@ -18,11 +18,12 @@ from certify.search.rationals import ONE, content, on_grid
 from certify.search.relaxation import Relaxation, Relaxed
 from certify.search.tree import Leaf
 
+Term = tuple[Product, Polynomial | None]
+"""A product of facts, perhaps times the square of a local form."""
+
 
 def form_of(coefficients: Sequence[fmpq], basis: Integers, frame: Frame) -> Polynomial:
-    return frame.local_ring.from_dict(
-        dict(zip(map(tuple, basis.tolist()), coefficients, strict=True))
-    )
+    return frame.ring.from_dict(dict(zip(map(tuple, basis.tolist()), coefficients, strict=True)))
 
 
 def round_and_absorb(
@@ -62,13 +63,13 @@ def solve_exactly(
     objective: Polynomial,
     frame: Frame,
     facts: Sequence[Polynomial],
-    terms: Sequence[tuple[Product, Polynomial | None]],
+    terms: Sequence[Term],
     budget: Budget,
     shorten: bool = True,
 ) -> Leaf | None:
-    """The best bound from these terms: products of facts, some times a local form's square."""
+    """The best bound that these terms can prove, by an exact linear program."""
     local = [frame.local(fact) for fact in facts]
-    one = frame.local_ring.constant(ONE)
+    one = frame.ring.constant(ONE)
     columns = [
         prod((local[index] for index in product), start=one if base is None else base * base)
         for product, base in terms

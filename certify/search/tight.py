@@ -11,7 +11,6 @@ from math import comb
 import numpy as np
 from flint import fmpq
 
-from certify.building import Product
 from certify.exact import to_fmpq
 from certify.kernel.claims import Polynomial
 from certify.search.budget import Budget, OutOfTime
@@ -19,15 +18,13 @@ from certify.search.cell import Frame
 from certify.search.costs import Shape
 from certify.search.descent import FloatPolynomial
 from certify.search.families import Block, all_products, monomials_up_to
-from certify.search.incumbent import Incumbent, is_simple
-from certify.search.linear import Linear
+from certify.search.incumbent import Incumbent
 from certify.search.lp import Floats
-from certify.search.rationals import ONE, ZERO, magnitude, on_grid, simplest_near
+from certify.search.rationals import ONE, ZERO, is_simple, magnitude, on_grid, simplest_near
 from certify.search.relaxation import Relaxation, Relaxed
-from certify.search.rounding import form_of, solve_exactly
+from certify.search.rounding import Term, form_of, solve_exactly
 from certify.search.tree import Leaf
 
-Term = tuple[Product, Polynomial | None]
 _RANK_THRESHOLDS = (1e-3, 1e-5, 1e-7)
 _MAX_TERMS = 3000
 _MAX_PIVOTS = 25
@@ -40,11 +37,10 @@ class TightSearch:
         self,
         incumbent: Incumbent,
         widths: Sequence[fmpq | None],
-        facts: Sequence[Linear],
         degree: int,
         budget: Budget,
     ) -> None:
-        self._incumbent, self._widths, self._facts = incumbent, widths, facts
+        self._incumbent, self._widths, self._facts = incumbent, widths, incumbent.facts
         self._degree, self._budget = degree, budget
 
     @property
@@ -58,7 +54,7 @@ class TightSearch:
             for k in range(degree - 1)
             for _ in range(comb(count + k - 1, k) if count else not k)
         ]
-        exact = 2e-5 * rows * sum(size**2 for size in sizes) ** 0.7 + 1e-7 * rows**3
+        exact: float = 2e-5 * rows * sum(size**2 for size in sizes) ** 0.7 + 1e-7 * rows**3
         return Shape(rows, products, products * min(rows, 2**degree), sizes).first_cost + exact
 
     @property
@@ -74,7 +70,7 @@ class TightSearch:
     def guess(self) -> Leaf | None:
         """With no floating-point search: squares of u and of u ± v, centred on the optimum."""
         frame = self._frame()
-        axes = list(frame.local_ring.gens())
+        axes = list(frame.ring.gens())
         products = all_products(range(len(self._facts)), self._degree)
         terms: list[Term] = [(product, None) for product in products[1:]]
         terms += [
@@ -129,7 +125,7 @@ class TightSearch:
             step = ONE if -2 <= magnitude(size) <= 5 else fmpq(2) ** magnitude(size)
             origin.append(x if is_simple(x, step) else simplest_near(x, step / 2))
             steps.append(step)
-        return Frame(self._incumbent.objective.context(), self._incumbent.variables, origin, steps)
+        return Frame(self._incumbent.objective.context(), origin, steps)
 
 
 def _suggestions(
@@ -164,12 +160,12 @@ def _rational_span(vectors: Floats) -> tuple[list[int], list[list[fmpq]]]:
     """The reduced echelon basis of the rows' span, in the simplest fractions that come near."""
     rows, pivots = vectors.copy(), []
     for index in range(len(rows)):
-        row, column = np.unravel_index(np.abs(rows[index:]).argmax(), rows[index:].shape)
+        row, column = divmod(int(np.abs(rows[index:]).argmax()), rows.shape[1])
         rows[[index, index + row]] = rows[[index + row, index]]
         leading = rows[index] / rows[index, column]
         rows -= np.outer(rows[:, column], leading)
         rows[index] = leading
-        pivots.append(int(column))
+        pivots.append(column)
     return pivots, [[_simple(x, 500) for x in row] for row in rows.tolist()]
 
 

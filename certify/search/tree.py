@@ -68,7 +68,7 @@ class Tree:
         self._root: _Slot | None = None
         self._leaves: list[tuple[fmpq, int, Node, _Slot]] = []
         self._serial = count()
-        self._handicap = handicap
+        self.handicap = handicap
         self.next_cost = cost
         self.spent = 0.0
         self.steps = 0
@@ -82,7 +82,7 @@ class Tree:
     @property
     def turn(self) -> float:
         """Among trees, the one with the earliest turn takes the next step."""
-        return (self.spent + self.next_cost) * self._handicap
+        return (self.spent + self.next_cost) * self.handicap
 
     @property
     def finishing_seconds(self) -> float:
