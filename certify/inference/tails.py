@@ -5,7 +5,7 @@ from scipy.special import betainc, gammaln, logsumexp
 
 from certify.inference.moments import Floats
 
-_SMALLEST = 1e-300
+LEAST_P_VALUE = 1e-300
 _TERMS = 100_000
 _STAKES = 0.9 * 0.5 ** np.arange(10)
 
@@ -15,7 +15,7 @@ def log_binomial_tail(successes: int, trials: int, chance: float) -> float:
     if successes <= 0 or chance >= 1:
         return 0.0
     tail = float(betainc(successes, trials - successes + 1, chance))
-    if tail > _SMALLEST:
+    if tail > LEAST_P_VALUE:
         return float(np.log(tail))
     k = np.arange(successes, min(trials, successes + _TERMS) + 1)
     ways = gammaln(trials + 1) - gammaln(k + 1) - gammaln(trials - k + 1)
@@ -44,4 +44,4 @@ def p_value_of(log_e_value: float) -> float:
 
 def printable(log_p_value: float) -> float:
     """The p-value, rounded up to 1e-300 rather than down to zero."""
-    return max(float(np.exp(log_p_value)), _SMALLEST)
+    return max(float(np.exp(log_p_value)), LEAST_P_VALUE)

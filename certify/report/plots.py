@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 from math import log
+from warnings import catch_warnings, filterwarnings
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
@@ -21,7 +23,9 @@ _MOST_LABELS, _LONGEST_LABEL = 8, 16
 
 
 def _svg(draw: Callable[[Axes], None], height: float = 2.7) -> bytes:
-    with styled_figure(7, height) as figure:
+    # Text stays text for the browser to draw, since a wave's name may be in any script.
+    with styled_figure(7, height) as figure, rc_context({"svg.fonttype": "none"}), catch_warnings():
+        filterwarnings("ignore", "Glyph .* missing from")
         draw(figure.subplots())
         return figure_bytes(figure, "svg")
 

@@ -5,6 +5,7 @@ from textwrap import fill
 
 from certify.inference.analysis import Analysis
 from certify.inference.checks import Check
+from certify.inference.tails import LEAST_P_VALUE
 
 HEADLINES = {
     "contagion": "Contagion",
@@ -26,6 +27,8 @@ ASSUMPTIONS = (
 
 def p_text(p_value: float) -> str:
     """Two significant digits, and more where rounding would cross a customary level."""
+    if p_value <= LEAST_P_VALUE:
+        return f"below {LEAST_P_VALUE:g}"
     short = f"{p_value:.2g}"
     return f"{p_value:.4g}" if float(short) in (0.01, 0.05, 0.1) else short
 

@@ -64,11 +64,11 @@ def test_one_clique_cannot_tell_a_shock_from_influence():
 
 
 def test_spread_that_raises_prevalence_is_no_drift_but_gets_no_bound():
-    network, rng = draw(nodes=3000, friends=1), np.random.default_rng(0)
-    states = np.zeros((8, 3000), np.int8)
+    network, rng = draw(nodes=2000), np.random.default_rng(0)
+    states = np.zeros((8, 2000), np.int8)
     for wave in range(1, 8):
-        exposed = np.bincount(network.targets, states[wave - 1, network.sources], 3000)
-        states[wave] = rng.random(3000) < 0.1 + 0.4 * exposed + 0.4 * states[wave - 1]
+        exposed = np.bincount(network.targets, states[wave - 1, network.sources], 2000) / 3
+        states[wave] = rng.random(2000) < 0.1 + 0.4 * exposed + 0.4 * states[wave - 1]
     found = assess_network(replace(network, states=states.T), QUICK)
     assert found.verdict == "contagion"
     assert "accounts for" in found.checks["drift"].finding

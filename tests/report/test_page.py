@@ -16,6 +16,7 @@ OFFLINE = (
     "--disable-sync",
 )
 MARKUP = "<script>document.title='ran'</script>"
+WAVES = ("<b>one</b>", r"$\oops$", "=1+1", "第4波 & more")
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def report(tmp_path_factory):
     tables = certify.simulate("delayed", nodes=1200, influence=0.6, missing=0.02).tables
     names = {1: MARKUP, 2: "=1+1"}
     edges = tables["edges"].replace(names).rename(columns={"source": MARKUP})
-    waves = dict(enumerate(["<b>one</b>", r"$\oops$", "=1+1", "a & b"], 1))
+    waves = dict(enumerate(WAVES, 1))
     panel = tables["panel"].replace({"node": names, "wave": waves})
     path = tmp_path_factory.mktemp("report") / "report.html"
     result = certify.analyze(
@@ -71,7 +72,7 @@ def test_the_page_is_whole_alone_and_keeps_text_as_text(page, report):
     assert len(widths) == 4
     assert all(widths)
     plot = b64decode(page.get_attribute("#prevalence img", "src").partition(",")[2])
-    assert not [node for node in ElementTree.fromstring(plot).iter() if node.tag.endswith("}b")]
+    assert set(WAVES) <= set(ElementTree.fromstring(plot).itertext())
 
 
 def test_the_page_fits_a_phone(page, report):
