@@ -3,12 +3,14 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from certify.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -18,14 +20,20 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def read_text(path: PathLike) -> str:
-    """The file's text: Unicode, with or without a byte-order mark, or Windows's Western one."""
+def decode_text(data: bytes, path: PathLike) -> str:
+    """UTF-8, UTF-16 or Windows's Western encoding, without any byte-order mark."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path}: this is not a text file")
-    return str(text)
+    # Its own ranking judges by language, and would take a short UTF-8 formula for cp1252.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    best = min(readings, key=lambda r: (not r.bom, _ENCODINGS.index(r.encoding)), default=None)
+    if best is None or "\0" in str(best):
+        raise InputError(f"{path}: this is not a text file; save it as UTF-8")
+    return str(best)
+
+
+def read_text(path: PathLike) -> str:
+    return decode_text(read_bytes(path), path)
 
 
 def check_outputs(

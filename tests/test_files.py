@@ -11,6 +11,14 @@ def test_unicode_reads_back(tmp_path, text, encoding):
     assert read_text(tmp_path / "file") == text
 
 
+def test_windows_text_reads_back_and_binary_is_refused(tmp_path):
+    (tmp_path / "file").write_bytes("Müller,Zoë,x²\n".encode("cp1252"))
+    assert read_text(tmp_path / "file") == "Müller,Zoë,x²\n"
+    (tmp_path / "file").write_bytes(b"PK\x03\x04\x00\x00\x01")
+    with pytest.raises(InputError, match="not a text file"):
+        read_text(tmp_path / "file")
+
+
 def test_one_failure_leaves_every_file_as_it_was(tmp_path):
     (tmp_path / "kept.json").write_text("old")
     with pytest.raises(InputError, match="does not exist"):

@@ -1,6 +1,7 @@
 """The search on one part of a problem, where several methods take turns."""
 
 from contextlib import suppress
+from math import inf
 
 from flint import fmpq
 
@@ -8,7 +9,7 @@ from certify.search.budget import Budget, OutOfTime
 from certify.search.incumbent import Incumbent
 from certify.search.linear import TooLarge
 from certify.search.parts import Part
-from certify.search.portfolio import portfolio_for
+from certify.search.portfolio import Portfolio
 from certify.search.rationals import ONE, is_simple, magnitude
 from certify.search.tree import Tree
 
@@ -29,7 +30,8 @@ class Piece:
         self.gap: fmpq | None = None
         self.is_exhausted = False
         self._budget = budget
-        self._methods = portfolio_for(part, self.incumbent, budget)
+        self._methods = Portfolio(part, self.incumbent, budget)
+        self._started: list[Tree] = []
         self._widest_gap = fmpq(0)
         self._roots: list[tuple[fmpq, float]] = []
 
@@ -43,25 +45,29 @@ class Piece:
 
     def step(self, cutoff: fmpq, seconds: float) -> None:
         """One step of the method whose turn it is, among those that would finish in time."""
-        trees = self._methods.provers
-        if (self.incumbent.value - cutoff) * 10**9 <= self._widest_gap:
-            trees = trees + self._methods.closers
-        limit = min(seconds, self._longest_step())
-        ready = [tree for tree in trees if _can_step(tree, limit)]
-        scouts = [
-            tree
-            for tree in self._methods.scouts
-            if _can_step(tree, limit) and self._may_scout(tree)
-        ]
-        if not ready and not scouts:
+        tree = self._next_tree(cutoff, min(seconds, self._longest_step()))
+        if tree is None:
             self.is_exhausted = True
             return
-        tree = min(scouts or ready, key=lambda tree: tree.turn * self._lag(tree, cutoff))
         with suppress(OutOfTime, TooLarge):
             tree.step(cutoff)
-        if tree.steps == 1 and tree.lower is not None and tree.spent:
-            self._note_root(tree, tree.lower)
+        if tree.steps == 1 and tree.lower is not None and tree not in self._methods.scouts:
+            self._started.append(tree)
+            if tree.spent:
+                self._note_root(tree, tree.lower)
         self._choose()
+
+    def _next_tree(self, cutoff: fmpq, seconds: float) -> Tree | None:
+        methods = self._methods
+        for scout in methods.scouts:
+            if _can_step(scout, seconds) and self._may_scout(scout):
+                return scout
+        is_tight = (self.incumbent.value - cutoff) * 10**9 <= self._widest_gap and self.best
+        while True:
+            trees = methods.provers + (methods.closers if is_tight else [])
+            turns = {t: t.turn * self._lag(t, cutoff) for t in trees if _can_step(t, seconds)}
+            if not methods.admit(min(turns.values(), default=inf)):
+                return min(turns, key=turns.__getitem__, default=None)
 
     def _note_root(self, tree: Tree, lower: fmpq) -> None:
         """A dearer method that starts no higher than a cheaper one is unlikely to overtake it."""
@@ -71,7 +77,7 @@ class Piece:
         self._roots.append((lower, tree.spent))
 
     def _longest_step(self) -> float:
-        if self._methods.fallback:
+        if self._methods.is_boxed:
             return _MAX_STEP_SECONDS
         moves = zip(self.incumbent.point, self.part.inside, strict=True)
         has_run_off = any(abs(x) > 2**28 * max(abs(start), ONE) for x, start in moves)
@@ -93,8 +99,7 @@ class Piece:
 
     def _choose(self) -> None:
         """Keep the tree with the best bound; among equals, the shortest."""
-        trees = self._methods.provers + self._methods.closers
-        bounds = [(lower, tree) for tree in trees if (lower := tree.lower) is not None]
+        bounds = [(lower, tree) for tree in self._started if (lower := tree.lower) is not None]
         if bounds:
             value = self.incumbent.value
             lower, self.best = max(bounds, key=lambda pair: (min(pair[0], value), -pair[1].terms))
@@ -105,6 +110,7 @@ class Piece:
         """Make the best bound exact, and say whether it was so already."""
         if self.best is None and self._methods.fallback:
             self._methods.fallback.step(cutoff)
+            self._started.append(self._methods.fallback)
             self._choose()
         if self.best is None or self.best.is_settled:
             return True
@@ -114,27 +120,30 @@ class Piece:
 
     @property
     def looks_rational(self) -> bool:
-        return self.gap == 0 or all(is_simple(x, ONE) for x in self.incumbent.point)
+        axes = zip(self.incumbent.point, self._methods.widths, strict=True)
+        return self.gap == 0 or all(is_simple(x, width or ONE) for x, width in axes)
 
     def improve(self, cutoff: fmpq, seconds: float, wants_exact: bool) -> None:
         """With a good bound in hand, try what is cheap and might give a shorter or exact proof."""
-        kept, closers = self.best, self._methods.closers
+        kept = self.best
         assert kept is not None
 
         def rank(tree: Tree) -> tuple[bool, int]:
             is_exact = tree.lower is not None and tree.lower >= self.incumbent.value
-            return wants_exact and is_exact, -tree.terms
+            return not wants_exact or is_exact, -tree.terms
 
-        for tree in sorted(
-            self._methods.provers + closers * wants_exact, key=lambda tree: tree.next_cost
-        ):
-            is_loose = wants_exact and not rank(kept)[0]
-            limit = _EXACTNESS_SECONDS if is_loose and tree in closers else seconds
-            if tree.steps or tree.next_cost > min(limit, self._budget.remaining()):
+        if rank(kept) >= (True, -_SHORT):
+            return
+        while self._methods.admit(seconds):
+            pass
+        closers = self._methods.closers if wants_exact else []
+        for tree in sorted(self._methods.provers + closers, key=lambda tree: tree.next_cost):
+            limit = _EXACTNESS_SECONDS if tree in closers and not rank(kept)[0] else seconds
+            is_affordable = tree.next_cost <= min(limit, self._budget.remaining())
+            if tree.steps or not is_affordable or rank(kept) >= (True, -_SHORT):
                 continue
-            if is_loose or kept.terms > _SHORT:
-                with suppress(OutOfTime, TooLarge):
-                    tree.step(cutoff)
+            with suppress(OutOfTime, TooLarge):
+                tree.step(cutoff)
             if tree.lower is not None and tree.lower >= cutoff:
                 tree.settle(cutoff)
                 if tree.lower >= cutoff and rank(tree) > rank(kept):

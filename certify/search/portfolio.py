@@ -1,7 +1,8 @@
 """Which methods are tried on one part of a problem, and what each should cost."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from flint import fmpq
 
@@ -11,11 +12,12 @@ from certify.search.bernstein import bernstein_root, cell_cost, shape_for
 from certify.search.budget import Budget
 from certify.search.cell import Cell, Frame, Side
 from certify.search.convex import completed_squares, convex_bound
-from certify.search.costs import Shape
+from certify.search.costs import LOADING_SECONDS, Shape
 from certify.search.descent import exponents_of
 from certify.search.families import Products, Squares, maximal_monomials
 from certify.search.incumbent import Incumbent
 from certify.search.linear import TooLarge
+from certify.search.lp import Integers
 from certify.search.parts import Part
 from certify.search.rationals import ONE, ZERO
 from certify.search.relaxation import Relaxation
@@ -26,33 +28,60 @@ from certify.search.tree import SECONDS_PER_TERM, Node, Tree
 
 _POLISH_SECONDS = 2e-3
 _PRODUCT_ENTRIES = (60_000, 1_500_000)
-_EXTRA_DEGREES = (1, 2, 4)
+_EXTRA_DEGREES = (0, 1, 2, 4)
 
 
-@dataclass
 class Portfolio:
-    provers: list[Tree] = field(default_factory=list)
-    closers: list[Tree] = field(default_factory=list)  # for bounds that leave no slack
-    scouts: list[Tree] = field(default_factory=list)  # on made-up boxes: they only find points
-    fallback: Tree | None = None  # always gives some bound
+    """Dear methods are not even costed until the cheap ones have had their time."""
 
+    def __init__(self, part: Part, incumbent: Incumbent, budget: Budget) -> None:
+        self._part, self._incumbent, self._budget = part, incumbent, budget
+        self.widths = [high.value - low.value if low and high else None for low, high in part.ends]
+        self.is_boxed = None not in self.widths
+        cell = _boxed(part, fmpq(4))
+        self.provers = _convex(incumbent, cell) or _hinted(part, cell, budget)
+        self.fallback = _corner(incumbent, cell) if self.is_boxed else None
+        self._waiting: list[tuple[float, Callable[[], list[Tree]]]] = []
+        if self.fallback:
+            branching = _Branching(incumbent, cell, budget)
+            self.provers += [branching.bernstein(), self.fallback]
+            if len(part.variables) > 1:
+                self._waiting = [
+                    (1.5 * _POLISH_SECONDS, branching.linear),
+                    (LOADING_SECONDS, branching.conic),
+                ]
+        else:
+            self._waiting = [(0, lambda: self.closers)]
 
-def portfolio_for(part: Part, incumbent: Incumbent, budget: Budget) -> Portfolio:
-    widths = [high.value - low.value if low and high else None for low, high in part.ends]
-    degree = max(int(part.objective.total_degree()), 2)
-    searches = [TightSearch(incumbent, widths, degree + extra, budget) for extra in range(5)]
-    tight = [Tree(searches[0].guess, searches[0].guessing_cost)]
-    tight += [Tree(search.run, search.cost) for search in searches]
-    cell = _boxed(part, fmpq(4))
-    quick = _convex(incumbent, cell) or _hinted(part, cell, budget)
-    if None not in widths:
-        corner = _corner(incumbent, cell)
-        return Portfolio([*quick, *_branching(incumbent, cell, budget), corner], tight, [], corner)
-    # Beyond the last radius, the terms of highest degree outweigh all the others.
-    bits = 30 + 2 * joint_height([part.objective, *(fact.polynomial for fact in part.facts)])
-    cells = [cell, _boxed(part, fmpq(2) ** 10), _boxed(part, fmpq(2) ** bits)]
-    scouts = [min(_branching(incumbent, c, budget), key=lambda tree: tree.turn) for c in cells]
-    return Portfolio(quick + tight, [], scouts)
+    def admit(self, seconds: float) -> bool:
+        """Add the next group of methods, if one of them might cost less than this."""
+        if not self._waiting or self._waiting[0][0] >= seconds:
+            return False
+        self.provers += self._waiting.pop(0)[1]()
+        return True
+
+    @cached_property
+    def closers(self) -> list[Tree]:
+        """For bounds that leave no slack."""
+        degree = max(int(self._part.objective.total_degree()), 2)
+        searches = [
+            TightSearch(self._incumbent, self.widths, degree + k, self._budget) for k in range(5)
+        ]
+        guess = Tree(searches[0].guess, searches[0].guessing_cost)
+        return [guess, *(Tree(search.run, search.cost) for search in searches)]
+
+    @cached_property
+    def scouts(self) -> list[Tree]:
+        """Searches of made-up boxes, which prove nothing but find points."""
+        if self.is_boxed:
+            return []
+        # Beyond the last radius, the terms of highest degree outweigh all the others.
+        bits = 30 + 2 * joint_height(
+            [self._part.objective, *(f.polynomial for f in self._part.facts)]
+        )
+        cells = (_boxed(self._part, fmpq(2) ** k) for k in (2, 10, bits))
+        searches = (_Branching(self._incumbent, cell, self._budget) for cell in cells)
+        return [min(s.bernstein(), *s.linear(), key=lambda tree: tree.turn) for s in searches]
 
 
 def _boxed(part: Part, radius: fmpq) -> Cell:
@@ -74,7 +103,7 @@ def _convex(incumbent: Incumbent, cell: Cell) -> list[Tree]:
         return []
 
     def root() -> Node | None:
-        if squares:
+        if squares and len(cell.lows) > 1:
             incumbent.polish(cell, incumbent.start_in(cell))
         return convex_bound(incumbent, squares)
 
@@ -109,28 +138,50 @@ def _corner(incumbent: Incumbent, cell: Cell) -> Tree:
     return Tree(root, _POLISH_SECONDS + 4 * len(incumbent.objective) * SECONDS_PER_TERM)
 
 
-def _branching(incumbent: Incumbent, cell: Cell, budget: Budget) -> list[Tree]:
-    shape = shape_for(incumbent.objective)
-    trees = [Tree(partial(bernstein_root, cell, incumbent), cell_cost(shape, cell))]
-    if len(shape) == 1:
-        return trees
-    maximal = maximal_monomials(exponents_of(incumbent.objective))
-    cuts = [list(cut.slopes) for cut in cell.cuts]
-    supports = [[axis] for axis in range(len(shape)) for _ in ("low", "high")] + cuts
+@dataclass(frozen=True)
+class _Branching:
+    """The methods that bound a cell and can split it."""
 
-    def relaxed(products: Products, squares: Squares | None, handicap: float = 1) -> Tree:
+    incumbent: Incumbent
+    cell: Cell
+    budget: Budget
+
+    def bernstein(self) -> Tree:
+        cost = cell_cost(shape_for(self.incumbent.objective), self.cell)
+        return Tree(partial(bernstein_root, self.cell, self.incumbent), cost)
+
+    def linear(self) -> list[Tree]:
+        return [
+            self._relaxed(products, None, 1 + rank) for rank, products in enumerate(self._products)
+        ]
+
+    def conic(self) -> list[Tree]:
+        plain, *raised = (Squares(self._maximal, self._cuts, extra) for extra in _EXTRA_DEGREES)
+        trees = [self._relaxed(products, plain, 1) for products in self._products]
+        return trees + [
+            self._relaxed(self._products[0], s, 4 + rank) for rank, s in enumerate(raised)
+        ]
+
+    @cached_property
+    def _maximal(self) -> Integers:
+        return maximal_monomials(exponents_of(self.incumbent.objective))
+
+    @cached_property
+    def _cuts(self) -> list[list[int]]:
+        return [list(cut.slopes) for cut in self.cell.cuts]
+
+    @cached_property
+    def _products(self) -> list[Products]:
+        lean, rich = (Products(self._maximal, self._cuts, limit) for limit in _PRODUCT_ENTRIES)
+        return [lean, rich] if rich.count > lean.count else [lean]
+
+    def _relaxed(self, products: Products, squares: Squares | None, handicap: float) -> Tree:
         def root() -> Node | None:
+            supports = [list(fact.slopes) for fact in self.cell.linear_facts]
             blocks = squares.blocks() if squares else []
-            relaxation = Relaxation(supports, products.listed(), blocks, maximal)
-            return Relaxing(relaxation, incumbent, budget).node(cell)
+            relaxation = Relaxation(supports, products.listed(), blocks, self._maximal)
+            return Relaxing(relaxation, self.incumbent, self.budget).node(self.cell)
 
         rows, sizes = (squares.rows, squares.sizes()) if squares else (0, [])
         shape = Shape(max(products.rows, rows), products.count, products.entries, sizes)
         return Tree(root, _POLISH_SECONDS + shape.first_cost, handicap)
-
-    lean, rich = (Products(maximal, cuts, limit) for limit in _PRODUCT_ENTRIES)
-    squares = Squares(maximal, cuts, 0)
-    trees += [relaxed(lean, None), relaxed(lean, squares)]
-    if rich.count > lean.count:
-        trees += [relaxed(rich, None, 2), relaxed(rich, squares)]
-    return trees + [relaxed(lean, Squares(maximal, cuts, k), 3 + k) for k in _EXTRA_DEGREES]

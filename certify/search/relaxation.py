@@ -77,7 +77,7 @@ class Relaxation:
 
         is_dense = self.solver == "dense"
         found = maximise_constant(columns, self._labels, target, cap, accuracy, is_dense, budget)
-        return None if found is None else Relaxed(*found, self.shape.costs()[self.solver])
+        return None if found is None else Relaxed(*found, self.shape.costs[self.solver])
 
     def _by_simplex(
         self, columns: Columns, target: Floats, cap: float, budget: Budget, basis: Any

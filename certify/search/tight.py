@@ -47,7 +47,7 @@ class TightSearch:
     def cost(self) -> float:
         size, count, degree = len(self._widths), len(self._facts), self._degree
         rows, products = comb(size + degree, degree), comb(count + degree, degree)
-        if rows > 1000 or products > 10 * _MAX_TERMS:
+        if rows > 1000 or products > 2 * _MAX_TERMS:
             return float("inf")
         sizes = [
             comb(size + (degree - k) // 2, size)
