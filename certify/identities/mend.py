@@ -6,7 +6,7 @@ from itertools import chain
 
 from flint import fmpq
 
-from certify.building import identity_of, with_lemmas
+from certify.building import identities_of, identity_of, with_lemmas
 from certify.identities.engine import ZERO, Bound, bound_of, engine_bound
 from certify.identities.forms import Ledger, product_of, times, value_of
 from certify.identities.points import positive_point
@@ -18,7 +18,8 @@ from certify.search.budget import Budget
 from certify.search.rationals import decimal_below
 from certify.syntax.evaluate import constant_of
 
-_SHARE = 1 / 3  # of the time left, for any one attempt
+_FEW_TERMS = 40
+_MOST_SHARES = 30
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class _Scope:
 def mended(claim: Claim, proof: Proof, budget: Budget) -> Bound | None:
     """A bound for the claim's slack, from what can be kept of the proof."""
     scope = _Scope(claim.constraints, tuple(c.slack for c in claim.constraints))
-    mender, goal = _Mender(claim, budget), claim.conclusion.slack
+    mender, goal = _Mender(claim, proof, budget), claim.conclusion.slack
     bound = mender.step(proof, goal, scope, ZERO)
     if not isinstance(proof, Identity):  # for which this was the last thing tried
         bound = _least(chain([bound], mender.afresh(goal, scope, ZERO)), ZERO)
@@ -58,7 +59,8 @@ def _least(attempts: Iterator[Bound | None], enough: fmpq) -> Bound | None:
 class _Mender:
     """Each method stops looking once its slack is no more than `enough`."""
 
-    def __init__(self, claim: Claim, budget: Budget) -> None:
+    def __init__(self, claim: Claim, proof: Proof, budget: Budget) -> None:
+        self._identities_left = sum(1 for _ in identities_of(proof))
         self._equalities = [c.slack for c in claim.constraints if c.relation == "="]
         self._budget = budget
 
@@ -112,25 +114,32 @@ class _Mender:
         self, identity: Identity, goal: Polynomial, scope: _Scope, enough: fmpq
     ) -> Iterator[Bound | None]:
         """The attempts, from the one that changes least."""
+        self._identities_left -= 1
         good = self._good_terms(identity, scope)
         kept = value_of(good, goal.context())
         remainder = goal - kept
         if remainder.is_constant():
             yield bound_of(goal, -constant_of(remainder), good)
         yield snapped(good, goal)
+        is_small = len(good.terms) <= _FEW_TERMS
         for target in (enough, None):
+            rest = None
             if not kept.is_zero():
                 rest = engine_bound(remainder, scope.domain, self._seconds(), target)
                 yield rest and _added(good, remainder, rest)
-            if target is not None and self._budget.remaining():
+            if is_small and target is not None:
                 yield refitted(good, goal, scope.facts, self._seconds())
             yield engine_bound(goal, scope.domain, self._seconds(), target)
+        # A large exact program is slow, so it waits for domains that the engine cannot use.
+        if not is_small and (rest is None or not is_linear(scope.domain)):
+            yield refitted(good, goal, scope.facts, self._seconds())
 
     def afresh(self, goal: Polynomial, scope: _Scope, enough: fmpq) -> Iterator[Bound | None]:
         return (engine_bound(goal, scope.domain, self._seconds(), t) for t in (enough, None))
 
     def _seconds(self) -> float:
-        return self._budget.remaining() * _SHARE
+        """One attempt's share, which leaves time for the identities still to come."""
+        return self._budget.remaining() / min(3 + self._identities_left, _MOST_SHARES)
 
     def _good_terms(self, identity: Identity, scope: _Scope) -> Identity:
         factors = identity.factors

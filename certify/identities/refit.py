@@ -47,6 +47,8 @@ def refitted(
     identity: Identity, goal: Polynomial, facts: Sequence[Polynomial], seconds: float
 ) -> Bound | None:
     """The best new weights for the terms and their neighbours, by an exact linear program."""
+    if not seconds:
+        return None
     ledger = Ledger(goal.context())
     columns = list(islice(_columns(identity, facts, ledger), _MOST_COLUMNS))
     values = [*map(ledger.value, columns)]

@@ -74,6 +74,30 @@ def test_a_rounded_proof_with_several_steps(tmp_path):
     assert result.certificate.claim == found.certificate.claim
 
 
+def test_splits_are_kept_and_the_worse_case_sets_the_slack(tmp_path):
+    def case(fact):
+        return {"rule": "identity", "factors": {"f": {"fact": fact}}, "terms": {"f^2": "0.999"}}
+
+    document = {
+        "format": "certify-certificate",
+        "version": 1,
+        "variables": ["x"],
+        "constraints": [
+            {"left": {"x": s}, "relation": "<=", "right": {"1": "1"}} for s in ("1", "-1")
+        ],
+        "claim": {"left": {"x^2": "1", "x": "1/10"}, "relation": ">=", "right": {}},
+        "proof": {
+            "rule": "split",
+            "form": {"x": "1"},
+            "nonnegative": case({"x": "1"}),
+            "nonpositive": case({"x": "-1"}),
+        },
+    }
+    (tmp_path / "split.json").write_text(json.dumps(document))
+    result = certify.repair(tmp_path / "split.json")
+    assert (result.slack, result.certificate.cells > 1) == (Fraction(1, 400), True)
+
+
 def test_the_command_states_the_slack(run, tmp_path):
     (tmp_path / "near.txt").write_text("0 <= x <= 1 ==> x(1 - x) <= 0.24\n0.24 - x(1 - x) = x^2")
     result = run("repair", tmp_path / "near.txt", "-o", tmp_path / "exact.json")
