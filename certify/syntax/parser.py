@@ -139,6 +139,12 @@ def _relation(token: Token) -> str:
     return _RELATIONS.get(token, "<=" if at_most else ">=")
 
 
+def _opens_with_a_sign(node: Expression) -> bool:
+    """Whether it starts with a sum or product sign that no bracket encloses."""
+    first = node.factors[0] if isinstance(node, Product) else node
+    return isinstance(first, Orbit) and (node.start, first.end) == (first.start, first.body.end)
+
+
 class _TreeBuilder(Transformer[Token, Any]):
     """One method for each rule of the grammar; Lark passes it the rule's parts."""
 
@@ -186,14 +192,19 @@ class _TreeBuilder(Transformer[Token, Any]):
         value = _decimal(raised.translate(_SUPERSCRIPTS))
         return self.power([base, Number(start_of(raised), _end_of(raised), value)])
 
-    def orbit(self, parts: list[Any]) -> Orbit:
+    def orbit(self, parts: list[Any]) -> Expression:
         sign, body = parts
-        group = next((name for name in GROUPS if name in sign), None)
+        start, group = start_of(sign), next((name for name in GROUPS if name in sign), None)
         is_product = sign.startswith(("Π", "∏", "\\prod"))
-        is_open = isinstance(body, Product) and body.start == body.factors[0].start
-        if is_product and is_open and (body.divisors or isinstance(body.factors[-1], Orbit)):
-            raise Misread(start_of(sign), "it is unclear where this product ends: add brackets")
-        return Orbit(start_of(sign), body.end, body, group, is_product)
+        if is_product and isinstance(body, Product) and body.start == body.factors[0].start:
+            if body.divisors:
+                raise Misread(start, "it is unclear where this product ends: add brackets")
+            *own, last = body.factors
+            if _opens_with_a_sign(last):  # ∏a Σb is (∏a)(Σb)
+                inner = Product(body.start, own[-1].end, tuple(own), ())
+                first = Orbit(start, inner.end, inner, group, is_product)
+                return Product(start, body.end, (first, last), ())
+        return Orbit(start, body.end, body, group, is_product)
 
     def group(self, parts: list[Any]) -> Expression:
         opener, inner, closer = parts

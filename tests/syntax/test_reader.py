@@ -43,6 +43,8 @@ READINGS = [
     ("Σ_alt a^2 b + 0c", a**2 * b + b**2 * c + c**2 * a),
     ("Σ_dih a^2 + 0b c", 2 * (a**2 + b**2 + c**2)),
     ("(∏_cyc (a - b))/2 + 0c", (a - b) * (b - c) * (c - a) / 2),
+    ("2∏_cyc a ∏_cyc b^2 Σ_cyc c", 2 * (a * b * c) ** 3 * (a + b + c)),
+    ("∏_cyc a(Σ_cyc b) + 0c", a * b * c * (a + b + c) ** 3),
     ("Σ_cyc a Σ_cyc b + 0c", (a + b + c) ** 2),
 ]
 
