@@ -79,6 +79,7 @@ COQ = Dialect(
         bits_squared=2000,
         digits=10_000,
         claim_terms=2000,
+        degree=200,
     ),
     frame=_FRAME,
     binder=" forall {} : R,",

@@ -180,7 +180,7 @@ def _long_number():
 @pytest.mark.parametrize(
     ("example", "cause"),
     [
-        (_high_degree, "product of over 200 factors"),
+        (_high_degree, r"product of over \d+ factors"),
         (_long_claim, "the claim and its constraints have over"),
         (_costly_lemma, "one identity takes over"),
         (_long_number, "a number of over"),

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 
 @dataclass(frozen=True)
 class Limits:
-    """What the assistant checks in a few minutes; `benchmarks.export` measures it."""
+    """Past these, a check takes many minutes or gigabytes. See `benchmarks.export`."""
 
     characters: int  # in the steps
     work: int  # products of coefficients, in all identities
@@ -16,6 +16,7 @@ class Limits:
     bits_squared: int  # at which the length of two numbers doubles the cost of their product
     digits: int  # in one number
     claim_terms: int
+    degree: int
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from certify.render.formal.statements import denominator_of, scale_of
 from certify.render.formal.work import Terms, Work, by_next_factor
 from certify.syntax.text import polynomial_text
 
-MAX_DEGREE = 200
 MAX_WIDTH = 500  # variables, or factors of one identity
 _LONGEST_COMMENT = 12  # terms
 
@@ -99,7 +98,7 @@ class Steps:
         scales = [factor.scale for factor in factors]
         weights = [
             (product, weight * goal.scale / prod(scales[i] for i in product))
-            for product, weight in _products(identity.terms)
+            for product, weight in self._products(identity.terms)
         ]
         zeros = [self._zeros[str(multiple.equality)] for multiple in identity.multiples]
         times = [
@@ -178,7 +177,7 @@ class Steps:
         self.lines.append(line)
 
     def _data(self, polynomial: Polynomial) -> str:
-        return self._tree([(product, weight.p) for product, weight in _products(polynomial)])
+        return self._tree([(product, weight.p) for product, weight in self._products(polynomial)])
 
     def _tree(self, terms: Terms, depth: int = 0) -> str:
         """Horner's form of sorted terms whose first `depth` factors have been taken out."""
@@ -193,10 +192,13 @@ class Steps:
             "".join(nodes) + self._dialect.leaf(self._dialect.checked(constant)) + ")" * len(nodes)
         )
 
-
-def _products(polynomial: Polynomial) -> list[tuple[Product, fmpq]]:
-    require(int(polynomial.total_degree()), MAX_DEGREE, "it has a product of {} factors")
-    return sorted(
-        (tuple(i for i, power in enumerate(powers) if power for _ in range(power)), weight)
-        for powers, weight in polynomial.terms()
-    )
+    def _products(self, polynomial: Polynomial) -> list[tuple[Product, fmpq]]:
+        require(
+            int(polynomial.total_degree()),
+            self._dialect.limits.degree,
+            "it has a product of {} factors",
+        )
+        return sorted(
+            (tuple(i for i, power in enumerate(powers) if power for _ in range(power)), weight)
+            for powers, weight in polynomial.terms()
+        )
