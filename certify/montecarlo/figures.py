@@ -74,6 +74,7 @@ def accuracy_figure(results: pd.DataFrame, measure: str) -> dict[str, bytes]:
             note = f", influence {influence}" if results.influence.nunique() > 1 else ""
             for panel, size in zip(row, sizes, strict=True):
                 panel.axvline(0, color=GREY, lw=0.8)
+                panel.margins(x=0.12)
                 panel.set_title(f"{size:,} nodes, {treatment}{note}")
                 for adjusted, shift, colour in ((False, -0.16, ORANGE), (True, 0.16, BLUE)):
                     shown = design[(design.nodes == size) & (design.adjusted == adjusted)]
@@ -102,7 +103,7 @@ def rates_figure(results: pd.DataFrame, level: float) -> dict[str, bytes]:
             note = f"\n{nodes:,} nodes, {treatment}" if len(designs) > 1 else ""
             for panel, strength in zip(row, strengths, strict=True):
                 title = f"Real influence ({strength:g})" if strength else "No influence"
-                panel.set(title=title + note, xlim=(-0.04, 1.04))
+                panel.set(title=title + note, xlim=(-0.08, 1.08), xticks=(0, 0.5, 1))
                 panel.xaxis.set_major_formatter(PercentFormatter(1))
                 panel.axvline(level, color=GREY, lw=0.8, ls="--")
                 panel.axhspan(len(order) - 1.5, len(order) - 0.5, color=GREEN, alpha=0.1, lw=0)
