@@ -1,4 +1,4 @@
-"""Entropy balancing (Hainmueller, 2012): the most even weights that give chosen means."""
+"""Entropy balancing: the most even weights that give chosen means."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Kernel balancing (Hazlett, 2020): entropy balancing on the kernel's leading eigenvectors.
+"""Hazlett's kernel balancing: entropy balancing on the kernel's leading eigenvectors.
 
 The bias bound is the most that the weighted groups can differ in any function of the covariates
 with norm 1 in the kernel's Hilbert space. The number of eigenvectors is chosen to minimise it.
