@@ -104,27 +104,18 @@ OTHER = [
     Design("two waves of memory, homophily", partial(logistic, memory=1), share=0.3),
     Design("noisy growth, median-change, homophily", noisy_growth, share=0.3),
 ]
+FRIENDS = like(nodes=1000, waves=8, influence=0.2)
+SPREAD = partial(logistic, influence=2, start=0.05)
+COPYING = partial(draw_copying, nodes=100, waves=4, groups=20, updates=300)
 POWER = [
-    Design("900 pairs, δ = 0.1", pairs(900, 0.1), 0.1),
-    Design("1,900 pairs, δ = 0.3", pairs(1900, 0.3), 0.3),
-    Design("1,900 pairs, δ = 0.3 both ways", reciprocal_pairs, 0.3, 0.3),
-    Design(
-        "1,000 nodes, 3 friends, 8 waves, δ = 0.2",
-        like(nodes=1000, waves=8, influence=0.2),
-        0.2,
-        0.3,
-    ),
-    Design(
-        "500 nodes, logistic spread from 5%", partial(logistic, influence=2, start=0.05), 0.47, 0.3
-    ),
-    Design("5,000 pairs, δ = −0.3", pairs(5000, -0.3), -0.3, 0.05),
-    Design("5,000 pairs, same-wave δ = 0.3", pairs(5000, 0.3, lag=0), 0, 0.05),
-    Design(
-        "Shalizi and Thomas's copying, 20 groups",
-        partial(draw_copying, nodes=100, waves=4, groups=20, updates=300),
-        1,
-        0.1,
-    ),
+    Design("900 pairs, δ = 0.1", pairs(900, 0.1), effect=0.1),
+    Design("1,900 pairs, δ = 0.3", pairs(1900, 0.3), effect=0.3, share=0.3),
+    Design("1,900 pairs, δ = 0.3 both ways", reciprocal_pairs, effect=0.3, share=0.1),
+    Design("1,000 nodes, 3 friends, 8 waves, δ = 0.2", FRIENDS, effect=0.2, share=0.2),
+    Design("500 nodes, logistic spread from 5%", SPREAD, effect=0.47, share=0.1),
+    Design("5,000 pairs, δ = −0.3", pairs(5000, -0.3), effect=-0.3, share=0.02),
+    Design("5,000 pairs, same-wave δ = 0.3", pairs(5000, 0.3, lag=0), share=0.02),
+    Design("Shalizi and Thomas's copying, 20 groups", COPYING, effect=1, share=0.05),
 ]
 TABLES = {"null": NULL, "other": OTHER, "power": POWER}
 TITLES = {"null": "No influence", "other": "No influence, another cause", "power": "Influence"}

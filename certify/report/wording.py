@@ -9,7 +9,7 @@ from certify.inference.tails import LEAST_P_VALUE
 
 HEADLINES = {
     "contagion": "Contagion",
-    "other-causes": "Other causes are at work",
+    "other-causes": "Other causes may be at work",
     "not-detected": "No contagion detected",
     "uninformative": "These data cannot tell",
 }
@@ -27,10 +27,14 @@ ASSUMPTIONS = (
 
 def p_text(p_value: float) -> str:
     """Two significant digits, and more where rounding would cross a customary level."""
-    if p_value <= LEAST_P_VALUE:
-        return f"below {LEAST_P_VALUE:g}"
+    if p_value < 10 * LEAST_P_VALUE:
+        return f"below {10 * LEAST_P_VALUE:g}"
     short = f"{p_value:.2g}"
     return f"{p_value:.4g}" if float(short) in (0.01, 0.05, 0.1) else short
+
+
+def _p_is(p_value: float) -> str:
+    return f"p = {p_text(p_value)}".replace("= below", "<")
 
 
 def status_of(check: Check) -> str:
@@ -73,7 +77,7 @@ def summary(result: Analysis) -> str:
             f"{CHECKS[name]} {status_of(check)}" for name, check in result.checks.items()
         )
         if result.sign_tests:
-            tests = (f"{name} p = {p_text(t.p_value)}" for name, t in result.sign_tests.items())
+            tests = (f"{name} {_p_is(t.p_value)}" for name, t in result.sign_tests.items())
             pairs = _counted(result.disjoint_dyads, "disjoint pair")
             lines["Sign tests"] = f"{', '.join(tests)}, on {pairs}"
     lines["Data"] = " ".join([f"{sizes(result)}.", data.direction, data.binarizing, *data.notes])

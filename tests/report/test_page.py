@@ -97,7 +97,7 @@ def test_the_attachments_download_and_can_be_used(page, report, tmp_path):
     [
         ({"waves": 3}, "These data cannot tell"),
         ({"influence": 0}, "No contagion detected"),
-        ({"shock": 0.9}, "Other causes are at work"),
+        ({"shock": 0.9}, "Other causes may be at work"),
     ],
 )
 def test_every_verdict_has_a_page_that_claims_no_strength(options, headline):
