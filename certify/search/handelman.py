@@ -1,29 +1,31 @@
 """The plain Handelman bound of one degree: a single linear program over all products."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import comb
 
 import numpy as np
-from flint import fmpq
 
+from certify.building import identity_of
 from certify.errors import InputError
 from certify.kernel.claims import Polynomial, Statement
 from certify.kernel.proofs import Lemma
 from certify.search.assembly import assemble
 from certify.search.budget import Budget, OutOfTime
-from certify.search.cell import Cell, Frame
+from certify.search.cell import Cell, Frame, Side
 from certify.search.descent import FloatPolynomial
 from certify.search.domain import Domain, EmptyDomain
 from certify.search.families import all_products
 from certify.search.minimize import Aim, Outcome, Search, empty_outcome
 from certify.search.rationals import ONE
 from certify.search.relaxation import Relaxation
-from certify.search.rounding import round_and_absorb, solve_exactly
+from certify.search.rounding import Term, round_and_absorb, solve_exactly
 from certify.search.tree import Leaf
 
 MAX_ENTRIES = 30_000_000
 _MAX_ALL_EXACT = 30_000
 _MAX_EXACT_SUPPORT = 600
+_MAX_PIVOTS = 40
 _POINT_ROUNDS = 60
 
 
@@ -68,10 +70,15 @@ def _best_identity(
     if entries > MAX_ENTRIES:
         raise InputError(f"degree: {degree} makes too large an LP; lower it, or leave it out")
     products = all_products(range(len(facts)), degree)[1:]
-    frame, cell = _frame_and_cell(domain)
+    frame, cell = _frame_and_cell(objective, domain)
     polynomials = [fact.polynomial for fact in facts]
-    if entries <= _MAX_ALL_EXACT or cell is None:
-        return solve_exactly(objective, frame, polynomials, [(p, None) for p in products], budget)
+    everything: list[Term] = [(product, None) for product in products]
+    if cell is None:
+        return solve_exactly(objective, frame, polynomials, everything, budget)
+    patient = budget.with_pivots(_MAX_PIVOTS)
+    if entries <= _MAX_ALL_EXACT:
+        with suppress(OutOfTime):
+            return solve_exactly(objective, frame, polynomials, everything, patient)
 
     # The cell's sides come first among its facts, so that they can absorb any rounding.
     first, goal = 2 * size, FloatPolynomial(frame.local(objective))
@@ -80,29 +87,42 @@ def _best_identity(
     relaxation = Relaxation(
         [np.flatnonzero(r[1:]).tolist() for r in rows], shifted, [], goal.exponents
     )
-    relaxed = relaxation.solve(rows, goal, np.inf, budget)
+    relaxed = relaxation.solve(rows, goal, float(np.abs(goal.coefficients).sum()) + 1, budget)
     if relaxed is None:
-        return None
-    support = [(products[j], None) for j in np.flatnonzero(relaxed.weights > 1e-13)]
-    exact = None
+        raise OutOfTime
+    support = [everything[j] for j in np.flatnonzero(relaxed.weights > 1e-13)]
     if len(support) <= _MAX_EXACT_SUPPORT:
-        exact = solve_exactly(objective, frame, polynomials, support, budget, shorten=False)
-    return exact or round_and_absorb(objective, cell, relaxation, relaxed, goal.unit, 52)
+        with suppress(OutOfTime):
+            if exact := solve_exactly(
+                objective, frame, polynomials, support, patient, shorten=False
+            ):
+                return exact
+    return round_and_absorb(objective, cell, relaxation, relaxed, goal.unit, 52)
 
 
-def _frame_and_cell(domain: Domain) -> tuple[Frame, Cell | None]:
-    variables = range(domain.ring.nvars())
-    origin: list[fmpq] = []
-    steps: list[fmpq] = []
-    is_boxed = True
-    for variable in variables:
+def _frame_and_cell(objective: Polynomial, domain: Domain) -> tuple[Frame, Cell | None]:
+    """Well-scaled coordinates; and a box around the domain, if it has one."""
+    origin, steps, lows, highs = list(domain.inside), [ONE] * domain.ring.nvars(), [], []
+    absent = {i for i, k in enumerate(objective.degrees()) if k <= 0}
+    absent = absent.difference(*(fact.slopes for fact in domain.facts))
+    for variable in range(domain.ring.nvars()):
         low, high = domain.lows.get(variable), domain.highs.get(variable)
-        radius = (high.value - low.value) / 2 if low and high else None
-        origin.append(low.value + radius if low and radius else domain.inside[variable])
-        steps.append(radius or ONE)
-        is_boxed &= bool(radius)
+        if variable in absent:  # it is in no fact and no term, so these sides are never cited
+            axis = domain.ring.gen(variable)
+            low, high = Side(-ONE, axis + 1), Side(ONE, 1 - axis)
+        if low is None or high is None:
+            continue
+        if low.value == high.value:
+            widened = identity_of([high.fact], {(0,): ONE, (): high.slope})
+            high = Side(high.value + 1, high.fact + high.slope, high.slope)
+            domain.lemmas.append(Lemma(high.fact, widened))
+        origin[variable], steps[variable] = (
+            (low.value + high.value) / 2,
+            (high.value - low.value) / 2,
+        )
+        lows.append(low)
+        highs.append(high)
     frame = Frame(domain.ring, origin, steps)
-    if not is_boxed:
+    if len(lows) < len(origin):
         return frame, None
-    lows, highs = (tuple(sides[v] for v in variables) for sides in (domain.lows, domain.highs))
-    return frame, Cell(domain.ring, lows, highs, tuple(domain.facts))
+    return frame, Cell(domain.ring, tuple(lows), tuple(highs), tuple(domain.facts))

@@ -46,7 +46,7 @@ class _Group:
 def parts_of(objective: Polynomial, domain: Domain, hints: Sequence[Polynomial]) -> Iterator[Part]:
     """The parts' objectives add up to the objective less its constant."""
     terms = _sparse_terms(objective)
-    group_of = _connected([*(powers for powers, _ in terms), *(cut.slopes for cut in domain.cuts)])
+    group_of = connected([*(powers for powers, _ in terms), *(cut.slopes for cut in domain.cuts)])
     groups: dict[tuple[int, ...], _Group] = defaultdict(_Group)
     for powers, coefficient in terms:
         if powers:
@@ -97,7 +97,7 @@ def _part(variables: tuple[int, ...], group: _Group, domain: Domain) -> Part:
     )
 
 
-def _connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:
+def connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:
     """For each variable that occurs, all those that links join it to."""
     groups: dict[int, set[int]] = {}
     for link in links:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from flint import fmpq
 
+from certify.kernel.claims import Polynomial
 from certify.kernel.limits import joint_height
 from certify.search.absorb import corner_bound
 from certify.search.bernstein import bernstein_root, cell_cost, shape_for
@@ -39,7 +40,7 @@ class Portfolio:
         self.widths = [high.value - low.value if low and high else None for low, high in part.ends]
         self.is_boxed = None not in self.widths
         cell = _boxed(part, fmpq(4))
-        self.provers = _convex(incumbent, cell) or _hinted(part, cell, budget)
+        self.provers = _convex(incumbent, cell) or _hinted(part, incumbent, cell, budget)
         self.fallback = _corner(incumbent, cell) if self.is_boxed else None
         self._waiting: list[tuple[float, Callable[[], list[Tree]]]] = []
         if self.fallback:
@@ -110,17 +111,25 @@ def _convex(incumbent: Incumbent, cell: Cell) -> list[Tree]:
     return [Tree(root, 0)]
 
 
-def _hinted(part: Part, cell: Cell, budget: Budget) -> list[Tree]:
-    """A polynomial that was written as a sum of squares may need nothing more."""
+def _hinted(part: Part, incumbent: Incumbent, cell: Cell, budget: Budget) -> list[Tree]:
+    """A polynomial that was written as a sum of squares may need little more."""
 
-    def root() -> Node | None:
+    def root(hints: list[Polynomial]) -> Node | None:
         facts, size = [fact.polynomial for fact in part.facts], len(part.variables)
         terms: list[Term] = [((index,), None) for index in range(len(facts))]
-        terms += [((), hint) for hint in part.hints]
+        terms += [((), hint) for hint in hints]
         frame = Frame(cell.ring, [ZERO] * size, [ONE] * size)
         return solve_exactly(part.objective, frame, facts, terms, budget, shorten=False)
 
-    return [Tree(root, 0)] if part.hints else []
+    def centred() -> Node | None:
+        incumbent.polish(cell, incumbent.start_in(cell))
+        return root(part.hints + [hint - hint(*incumbent.point) for hint in part.hints])
+
+    return (
+        [Tree(partial(root, part.hints), 0), Tree(centred, 5 * _POLISH_SECONDS)]
+        if part.hints
+        else []
+    )
 
 
 def _corner(incumbent: Incumbent, cell: Cell) -> Tree:

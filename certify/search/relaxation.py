@@ -12,7 +12,7 @@ from certify.search.budget import Budget
 from certify.search.costs import Shape
 from certify.search.descent import FloatPolynomial
 from certify.search.families import Block
-from certify.search.lp import Columns, Floats, Integers, LinearProgram
+from certify.search.lp import PRIMAL_SIMPLEX, Columns, Floats, Integers, LinearProgram
 from certify.search.products import Expansion, keys_of
 
 
@@ -87,6 +87,8 @@ class Relaxation:
         program.add_columns(Columns.of_dense(np.ones((1, 1))), cost=-1, lower=-inf, upper=cap)
         if basis is not None:
             program.highs.setBasis(basis)
+        elif len(columns) > 7 * len(target):  # on wide programs it is two or three times as quick
+            program.configure(simplex_strategy=PRIMAL_SIMPLEX)
         solution = program.solve_within(budget)
         budget.check()
         if solution.status != "optimal":

@@ -21,6 +21,7 @@ from certify.search.rounding import round_and_absorb, solve_exactly
 from certify.search.tree import SECONDS_PER_TERM, Leaf, Node
 
 _NOISE = 1e-8
+_WORTH_A_POLISH = 0.01
 _MAX_EXACT_SUPPORT = 200
 
 
@@ -50,14 +51,16 @@ class _RelaxedCell(Node):
         self._support = np.flatnonzero(relaxed.weights > 1e-12)
         self.lower = goal.constant + goal.unit * to_fmpq(relaxed.bound)
         # Rounding costs several passes over each row and each entry of a square.
-        self.terms = 4 * len(relaxed.moments) + sum(
+        passes = 1 + int(goal.exponents.sum(axis=1).max())
+        self.terms = passes * len(relaxed.moments) + sum(
             len(gram) ** 3 // 8 + gram.size for gram in relaxed.grams
         )
         self.work = relaxed.work + self.terms * SECONDS_PER_TERM / 2
         self._mean = np.clip(self._moments(np.eye(len(cell.lows), dtype=np.int64), 0.0), -1, 1)
         incumbent = shared.incumbent
         if relaxed.bound < goal.scaled(incumbent.value) - _NOISE:
-            incumbent.consider(cell, self._mean, goal)
+            was_dear = relaxed.work > _WORTH_A_POLISH
+            (incumbent.polish if was_dear else incumbent.consider)(cell, self._mean, goal)
         is_tight = abs(relaxed.bound - goal.scaled(incumbent.value)) < _NOISE
         self._may_be_exact = is_tight and not relaxed.grams
         if self._may_be_exact:

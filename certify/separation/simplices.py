@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from certify.kernel.claims import Point, Polynomial
 from certify.kernel.proofs import term_ring
+from certify.search.parts import connected
 from certify.search.rationals import content
 from certify.separation.bernstein import Edge, exponents, multinomial
 
@@ -114,12 +115,9 @@ def variables_of(polynomial: Polynomial) -> set[int]:
 
 def parts_of(free: Iterable[int], facts: Sequence[Polynomial]) -> list[Part] | None:
     """The parts of a polytope, if each is an interval, a polygon or a simplex."""
-    groups = [{variable} for variable in free]
-    for joined in map(variables_of, facts):
-        merged = set[int]().union(*(group for group in groups if group & joined))
-        groups = [group for group in groups if not group & joined] + [merged]
+    groups = connected([*([variable] for variable in free), *map(variables_of, facts)])
     parts = []
-    for variables in sorted(tuple(sorted(group)) for group in groups):
+    for variables in sorted(set(groups.values())):
         own = [fact for fact in facts if variables_of(fact) & set(variables)]
         if comb(len(own), len(variables)) > MAX_VERTEX_TRIALS:
             return None
