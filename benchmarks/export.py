@@ -3,15 +3,14 @@
 Run `python -m benchmarks.export [PROBLEM ...]`. A checker that is not on PATH is left out.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import certify
 from benchmarks.problems import standard
+from benchmarks.process import cost_of
 from certify.certificate import Certificate
 
 CHECKERS = {".tex": ["pdflatex", "-halt-on-error"], ".v": ["coqc"], ".lean": ["lean"]}
@@ -25,13 +24,8 @@ def checked(certificate: Certificate, suffix: str) -> str:
             certificate.save(path)
         except certify.InputError:
             return "refused"
-        command = [*CHECKERS[suffix], path.name]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as checker:
-            _, status, usage = os.wait4(checker.pid, 0)
-    if status:
-        return "FAILED"
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {megabytes:.0f} MB"
+        cost = cost_of(*CHECKERS[suffix], path.name, folder=folder)
+    return f"{cost.cpu_seconds:.1f} s, {cost.megabytes:.0f} MB"
 
 
 def main(names: list[str]) -> None:

@@ -5,7 +5,6 @@ import os
 import pickle
 import resource
 import signal
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -14,6 +13,8 @@ from pkgutil import walk_packages
 from typing import Any, Generic, NoReturn, TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from benchmarks.process import peak_megabytes
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ def measure(
     with os.fdopen(reading, "rb") as pipe:
         message = pipe.read()
     _, status, usage = os.wait4(child, 0)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = peak_megabytes(usage)
     code = os.waitstatus_to_exitcode(status)
     if code == 0:
         value, failure, seconds = pickle.loads(message)

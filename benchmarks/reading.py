@@ -3,13 +3,13 @@
 Each reading is a whole process, imports included. Run: python -m benchmarks.reading
 """
 
-import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
+from benchmarks.process import cost_of
 
 SIZES = [(1_000, 3_000, 8), (10_000, 100_000, 10), (100_000, 1_000_000, 10), (1_000, 3_000, 416)]
 OURS = "from certify.panels.dataset import load_dataset; load_dataset('edges.csv', 'panel.csv')"
@@ -27,24 +27,15 @@ def write_inputs(folder: Path, nodes: int, ties: int, waves: int) -> None:
         file.writelines(f"n{node},{wave},{state}\n" for (node, wave), state in states)
 
 
-def cost(script: str, folder: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    process = subprocess.Popen([sys.executable, "-c", script], cwd=folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {script}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
-
-
 def main() -> None:
     print("| nodes | ties | waves | CPU seconds | MB | times pandas' parsing |")
     print("| ---: | ---: | ---: | ---: | ---: | ---: |")
     for nodes, ties, waves in SIZES:
         with TemporaryDirectory() as name:
             write_inputs(Path(name), nodes, ties, waves)
-            seconds, megabytes = cost(OURS, Path(name))
-            ratio = seconds / cost(PANDAS, Path(name))[0]
+            ours, theirs = (cost_of(sys.executable, "-c", s, folder=name) for s in (OURS, PANDAS))
+        seconds, megabytes = ours.cpu_seconds, ours.megabytes
+        ratio = seconds / theirs.cpu_seconds
         print(f"| {nodes:,} | {ties:,} | {waves} | {seconds:.2f} | {megabytes:.0f} | {ratio:.1f} |")
 
 

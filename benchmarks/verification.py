@@ -5,10 +5,7 @@ process on files of up to two million terms, and reports its peak memory.
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -19,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from flint import fmpq
 
+from benchmarks.process import CERTIFY, cost_of
 from certify.building import Product, identities_of, identity_of
 from certify.encode import dump_json, encode
 from certify.kernel.check import check
@@ -159,14 +157,11 @@ def memory() -> None:
         for cells in (80, 800, 8000):
             path, terms = Path(folder, "proof.json"), 256 * cells
             builder.submit(_save, path, cells).result()
-            command = [sys.executable, "-m", "certify", "verify", str(path)]
-            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-            if status:
-                raise SystemExit("the certificate was not accepted")
-            seconds = usage.ru_utime + usage.ru_stime
+            cost = cost_of(*CERTIFY, "verify", path)
+            seconds = cost.cpu_seconds
             print(
                 f"| {terms:,} | {path.stat().st_size / 1e6:.1f} | {seconds:.2f}"
-                f" | {terms / seconds:,.0f} | {usage.ru_maxrss / 1e3:.0f} |"
+                f" | {terms / seconds:,.0f} | {cost.megabytes:.0f} |"
             )
 
 
