@@ -12,13 +12,12 @@ from typing import Any, Protocol
 from certify.building import identity_of
 from certify.certificate import SUFFIXES, Certificate
 from certify.errors import InputError
-from certify.files import PathLike, check_outputs, read_bytes
+from certify.files import PathLike, check_outputs, read_bytes, read_text
 from certify.kernel.claims import Claim, Rejected
 from certify.kernel.decode import FORMAT, decode, load_json
 from certify.kernel.proofs import Proof
 from certify.syntax.text import claim_text
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _JSON_START = re.compile(r'\s*\{\s*"')
 _DECIMAL = re.compile(r"-?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][+-]?[0-9]{1,3})?")
 
@@ -72,7 +71,7 @@ def submission(
 ) -> Submission:
     if _path(path).suffix.lower() == ".json":
         content: str | bytes = read_bytes(path)
-    elif not _JSON_START.match(content := _text(path)):
+    elif not _JSON_START.match(content := read_text(path)):
         return of_identity(content, str(path), constraints, line, over)
     if line is not None or over:
         raise InputError(f"{path}: --line and --over are for identities, and this file is JSON")
@@ -80,16 +79,6 @@ def submission(
     if allow_decimals:
         _make_decimals_exact(document)
     return of_document(document, str(path), constraints)
-
-
-def _text(path: PathLike) -> str:
-    """Guesses from the statistics of prose go wrong on formulas, so these settings make none."""
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(read_bytes(path), steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
-    if text is None:
-        raise InputError(f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
 
 
 def of_identity(

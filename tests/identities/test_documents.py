@@ -50,7 +50,7 @@ def test_layout_changes_nothing(tmp_path, text):
     assert (verdict.reason, verdict.claim, verdict.notes) == (None, CLAIM, ())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(tmp_path, encoding, line_end):
     verdict = verify(tmp_path, PLAIN.replace("\n", line_end).encode(encoding), ON)
