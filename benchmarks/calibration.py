@@ -45,16 +45,16 @@ def pairs(dyads, influence, lag=1, **changes):
     return partial(Influence(nodes=2 * dyads, influence=influence, **changes).draw, lag=lag)
 
 
-def alike_friends(rng, waves):
+def alike_friends(rng, waves, nodes=500):
     """Homophilous ties, and each person's standardised trait as their sequence reveals it."""
-    network = replace(TIES, nodes=500, waves=60, homophily=1).draw(rng)
+    network = replace(TIES, nodes=nodes, waves=60, homophily=1).draw(rng)
     trait = network.states.mean(axis=1)
     return network, (trait - trait.mean()) / trait.std(), rng.logistic(size=(waves, len(trait)))
 
 
-def logistic(rng, *, trend=0.0, memory=0.0, influence=0.0, start=0.5):
+def logistic(rng, *, trend=0.0, memory=0.0, influence=0.0, start=0.5, nodes=500):
     """A logistic chain, which may drift, remember two waves, or follow its sources."""
-    network, trait, noise = alike_friends(rng, 8)
+    network, trait, noise = alike_friends(rng, 8, nodes)
     states = rng.random(noise.shape) < expit(np.log(start / (1 - start)) + trait)
     degree = np.maximum(np.bincount(network.targets, minlength=len(trait)), 1)
     for wave in range(1, len(states)):
@@ -103,6 +103,9 @@ OTHER = [
     Design("steady trend, homophily", partial(logistic, trend=0.05), share=0.3),
     Design("two waves of memory, homophily", partial(logistic, memory=1), share=0.3),
     Design("noisy growth, median-change, homophily", noisy_growth, share=0.3),
+    Design(
+        "two waves of memory, 20,000 nodes", partial(logistic, memory=1, nodes=20_000), share=0.05
+    ),
 ]
 FRIENDS = like(nodes=1000, waves=8, influence=0.2)
 SPREAD = partial(logistic, influence=2, start=0.05)
