@@ -15,7 +15,7 @@ from benchmarks.problems import member
 from benchmarks.process import CERTIFY, cost_of
 
 SQUARE = "--on '0 <= a <= 1' --on '0 <= p <= 1'"
-CHAIN = member("chained", 50, 4, seed=1)
+CHAIN = member("chained", 50, 4, seed=2)
 NETWORK = "--edges {0}/edges.csv --panel {0}/panel.csv"
 ESTIMATE = f"estimate {NETWORK} --covariates {{0}}/covariates.csv --treatment threshold"
 FRIENDS = "simulate delayed --network friends --waves 8 --influence 0.2"
@@ -28,7 +28,7 @@ ROWS = [
     ("2 variables", f"prove 'a*(1-p)*p <= 1/4' {SQUARE}"),
     ("the same chain", f"prove '{CHAIN.polynomial} >= -1e5' --on '{', '.join(CHAIN.constraints)}'"),
     ("3 terms, to LaTeX", "export third.json -o third.tex"),
-    ("the chain's proof, to Coq", "export chain-proof.json -o chain.v"),
+    ("the chain's proof, to LaTeX", "export chain-proof.json -o chain.tex"),
     ("3 terms, JSON", "verify third.json"),
     ("3 terms, LaTeX", "verify third.tex"),
     ("the chain's proof", "verify chain-proof.json"),

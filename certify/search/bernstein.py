@@ -60,11 +60,12 @@ class _Tensor:
         return _Tensor(self.integers * scale - start - reduce(np.add.outer, ramps), unit)
 
     def above(self, level: fmpq) -> tuple[Floats, fmpq]:
-        """The coefficients less `level`, as floats within [-1, 1]; and what 1 stands for."""
-        shifted = self.integers - int((level / self.unit).floor())
+        """The coefficients less `level`, as floats of size up to about 1; and what 1 stands for."""
+        whole = (level / self.unit).floor()
+        shifted = self.integers - int(whole)
         size = max(shifted.max(), -shifted.min(), 1)
         floats = shifted.astype(float) / size if size < 2**1000 else (shifted / size).astype(float)
-        return floats, self.unit * size
+        return floats - float((level / self.unit - whole) / size), self.unit * size
 
 
 @cache
