@@ -6,9 +6,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from certify.arguments import one_of, real_number, whole_number
 from certify.errors import InputError
 from certify.estimators import sources
-from certify.estimators.arguments import one_of, real_number, whole_number
 from certify.estimators.columns import Reader
 from certify.estimators.comparison import Estimator, Period, compare
 from certify.estimators.diagnostics import Balance

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from certify.arguments import one_of
 from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching, tolerance_of
-from certify.estimators.arguments import one_of
 from certify.exact import to_fraction
 from certify.kernel.check import value_at
 from certify.models.stored import ModelCertificate

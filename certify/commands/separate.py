@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import sqrt
 from typing import Any
 
+from certify.arguments import whole_number
 from certify.commands.searching import DEFAULT_TIME_LIMIT, searching, tolerance_of
-from certify.estimators.arguments import whole_number
 from certify.models.model import mean_in
 from certify.models.stored import ModelCertificate
 from certify.results import Result

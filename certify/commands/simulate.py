@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from certify.arguments import one_of, whole_number
 from certify.errors import InputError
-from certify.estimators.arguments import one_of, whole_number
 from certify.files import PathLike, write_files
 from certify.results import Result
 from certify.synthetic import diffusion, hidden_trait, influence, shalizi_thomas

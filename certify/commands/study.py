@@ -12,8 +12,8 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from certify.arguments import one_of, whole_number
 from certify.errors import InputError
-from certify.estimators.arguments import one_of, whole_number
 from certify.files import PathLike, write_files
 from certify.montecarlo import grid, hidden, runner
 from certify.results import Result

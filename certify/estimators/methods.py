@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from certify.arguments import one_of, real_number, whole_number
 from certify.errors import InputError
-from certify.estimators.arguments import one_of, real_number, whole_number
 from certify.estimators.kernel_balancing import MOST_DIMENSIONS, kernel_weights
 from certify.estimators.matching import RULES, matching_weights
 from certify.estimators.sample import Sample

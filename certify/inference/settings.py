@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from certify.estimators.arguments import real_number, whole_number
+from certify.arguments import real_number, whole_number
 from certify.progress import Report
 
 _LEAST_ALPHA, _MOST_SHUFFLES = 0.001, 100_000

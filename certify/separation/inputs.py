@@ -8,8 +8,8 @@ from math import lcm
 from pathlib import Path
 from typing import Any
 
+from certify.arguments import whole_number
 from certify.errors import InputError
-from certify.estimators.arguments import whole_number
 from certify.exact import to_fraction
 from certify.files import PathLike
 from certify.models.families import MAX_WAVES, NAMES, family

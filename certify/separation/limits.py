@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from certify.estimators.arguments import whole_number
+from certify.arguments import whole_number
 from certify.exact import to_fmpq
 from certify.search.budget import Budget
 from certify.search.rationals import simplest_near

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from certify.estimators.arguments import one_of, real_number, whole_number
+from certify.arguments import one_of, real_number, whole_number
 from certify.estimators.exposure import WAVES_BEHIND, exposure, neighbours
 from certify.synthetic import ergm
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from certify.estimators.arguments import one_of, real_number, whole_number
+from certify.arguments import one_of, real_number, whole_number
 from certify.inference.moments import Floats, Indices, Network
 from certify.synthetic.frames import check_size, tables_of
 

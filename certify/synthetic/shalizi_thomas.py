@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from certify.estimators.arguments import whole_number
+from certify.arguments import whole_number
 from certify.inference.moments import Indices, Network
 from certify.synthetic.frames import check_size, tables_of
 

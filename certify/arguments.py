@@ -1,4 +1,4 @@
-"""Checks on the options of the estimators and their simulations."""
+"""Checks on the numbers and choices that commands are given."""
 
 from collections.abc import Collection
 from numbers import Integral, Real
