@@ -4,26 +4,19 @@ python -m benchmarks.analysis_scaling [--largest NODES]
 """
 
 import json
-import os
-import subprocess
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-CERTIFY = (sys.executable, "-m", "certify")
+from benchmarks.process import CERTIFY, cost_of
+
 SIZES = [(1000, 3, 8), (10_000, 10, 10), (100_000, 10, 10), (140, 5, 416), (1400, 5, 416)]
 
 
 def timed(*arguments):
     """The command's JSON, CPU seconds and peak megabytes."""
-    one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    command = [*CERTIFY, *map(str, arguments), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=one_core) as process:
-        answer = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return answer, usage.ru_utime + usage.ru_stime, megabytes
+    cost = cost_of(*CERTIFY, *arguments, "--json")
+    return json.loads(cost.output), cost.cpu_seconds, cost.megabytes
 
 
 def main():

@@ -13,9 +13,25 @@ PathLike = str | os.PathLike[str]
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
+def as_path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"expected the name of a file or folder, not {type(value).__name__}")
+    return Path(value)
+
+
+def make_folder(path: PathLike) -> Path:
+    try:
+        as_path(path).mkdir(parents=True, exist_ok=True)
+    except FileExistsError:
+        raise InputError(f"{path}: this is a file, not a folder") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return Path(path)
+
+
 def read_bytes(path: PathLike) -> bytes:
     try:
-        return Path(path).read_bytes()
+        return as_path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
@@ -41,7 +57,7 @@ def check_outputs(
 ) -> None:
     """Refuse, before a long run, outputs that could not be written or would replace an input."""
     sources = {Path(source).resolve() for source in inputs}
-    for path in map(Path, paths):
+    for path in map(as_path, paths):
         if path.suffix.lower() not in suffixes:
             raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}")
         if path.resolve() in sources:

@@ -1,6 +1,5 @@
 """Opens a proof of any kind that `certify verify` reads, and has the kernel judge it."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ from typing import Any, Protocol
 from certify.building import identity_of
 from certify.certificate import SUFFIXES, Certificate
 from certify.errors import InputError
-from certify.files import PathLike, check_outputs, read_bytes, read_text
+from certify.files import PathLike, as_path, check_outputs, read_bytes, read_text
 from certify.kernel.claims import Claim, Rejected
 from certify.kernel.decode import FORMAT, decode, load_json
 from certify.kernel.proofs import Proof
@@ -51,15 +50,9 @@ def load(path: PathLike, constraints: Any = ()) -> Accepted:
 def checked_outputs(output: PathLike | Iterable[PathLike], source: PathLike) -> tuple[Path, ...]:
     """One path or several, at which the proof in `source` could be saved."""
     listed = output if isinstance(output, Iterable) and not isinstance(output, str) else [output]
-    paths = tuple(dict.fromkeys(map(_path, listed)))
-    check_outputs(paths, SUFFIXES, [_path(source)])
+    paths = tuple(dict.fromkeys(map(as_path, listed)))
+    check_outputs(paths, SUFFIXES, [as_path(source)])
     return paths
-
-
-def _path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise InputError(f"expected the name of a file, not {type(value).__name__}")
-    return Path(value)
 
 
 def submission(
@@ -69,7 +62,7 @@ def submission(
     over: str | Sequence[str] = (),
     allow_decimals: bool = False,
 ) -> Submission:
-    if _path(path).suffix.lower() == ".json":
+    if as_path(path).suffix.lower() == ".json":
         content: str | bytes = read_bytes(path)
     elif not _JSON_START.match(content := read_text(path)):
         return of_identity(content, str(path), constraints, line, over)

@@ -1,11 +1,8 @@
 """`certify.reproduce`: the claims of Ver Steeg and Galstyan's paper, computed afresh."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
-from certify.errors import InputError
-from certify.files import PathLike, write_files
+from certify.files import PathLike, make_folder, write_files
 from certify.paper import appendices, section_one, section_two
 from certify.paper.findings import Finding
 from certify.progress import status_line
@@ -24,7 +21,7 @@ class Reproduction(Result):
 
 def reproduce(output: PathLike | None = None) -> Reproduction:
     """Recompute every checkable claim. The proofs and figures go in the folder `output`."""
-    folder = None if output is None else _folder(output)
+    folder = None if output is None else make_folder(output)
     sections = []
     with status_line() as show:
         for title, module in SECTIONS.items():
@@ -36,13 +33,3 @@ def reproduce(output: PathLike | None = None) -> Reproduction:
         write_files(contents)
     findings = [finding for section in sections for finding in section.findings]
     return Reproduction(findings, list(map(str, contents)))
-
-
-def _folder(output: PathLike) -> Path:
-    if not isinstance(output, str | os.PathLike):
-        raise InputError(f"output: expected the name of a folder, not {type(output).__name__}")
-    try:
-        Path(output).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{output}: this cannot be made a folder: {error.strerror}") from None
-    return Path(output)

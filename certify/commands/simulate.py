@@ -13,7 +13,7 @@ import pandas as pd
 
 from certify.arguments import one_of, whole_number
 from certify.errors import InputError
-from certify.files import PathLike, write_files
+from certify.files import PathLike, make_folder, write_files
 from certify.results import Result
 from certify.synthetic import diffusion, hidden_trait, influence, shalizi_thomas
 from certify.tables import to_csv_text
@@ -61,9 +61,6 @@ def simulate(
 
 def _write(tables: Mapping[str, pd.DataFrame], folder: Path) -> list[str]:
     contents = {folder / f"{stem}.csv": to_csv_text(table) for stem, table in tables.items()}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
+    make_folder(folder)
     write_files(contents)
     return [str(path) for path in contents]

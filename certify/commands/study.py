@@ -1,6 +1,5 @@
 """certify study: Monte Carlo studies of the estimators."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -14,7 +13,7 @@ import pandas as pd
 
 from certify.arguments import one_of, whole_number
 from certify.errors import InputError
-from certify.files import PathLike, write_files
+from certify.files import PathLike, make_folder, write_files
 from certify.montecarlo import grid, hidden, runner
 from certify.results import Result
 from certify.synthetic import diffusion
@@ -68,7 +67,7 @@ def study(
     whole_number("seed", seed, 0, 2**63 - 1)
     if jobs not in (None, -1):
         whole_number("jobs", jobs, 1, 1024)
-    folder = None if output is None else _prepare(output)
+    folder = None if output is None else make_folder(output)
     tasks = [runner.Task(scenario, cell, int(seed), i) for cell in cells for i in range(replicates)]
     with _cluster(scheduler):
         estimates, resumed = runner.run(design.replicate, tasks, jobs or -1, folder)
@@ -107,18 +106,6 @@ def _cells(
         if cell not in cells:
             cells.append(cell)
     return cells
-
-
-def _prepare(output: PathLike) -> Path:
-    if not isinstance(output, str | os.PathLike):
-        raise InputError(f"output: {output!r} is not the path of a folder")
-    try:
-        Path(output).mkdir(parents=True, exist_ok=True)
-    except FileExistsError:
-        raise InputError(f"{output}: this is a file, not a folder") from None
-    except OSError as error:
-        raise InputError(f"{output}: {error.strerror}") from None
-    return Path(output)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """From a tree to a polynomial, refusing beforehand what would be too large to multiply out."""
 
-from collections.abc import Sequence
 from math import prod
 
 from flint import fmpq
 
+from certify.building import total
 from certify.kernel.claims import Polynomial, Ring, Unreadable
 from certify.kernel.limits import expand, height
 from certify.kernel.proofs import term_ring
@@ -16,14 +16,6 @@ _MAX_BITS = limits.MAX_DIGITS * 10 // 3 + 64
 _MAX_BITS_IN_ALL = limits.MAX_DIGITS_IN_ALL * 10 // 3
 _FEW_TERMS = 64
 _SMALL_BITS = 1024
-
-
-def total(polynomials: Sequence[Polynomial], ring: Ring) -> Polynomial:
-    """Adds by halves: one at a time, a long sum would take quadratic time."""
-    if len(polynomials) <= 16:
-        return sum(polynomials, ring.constant(0))
-    middle = len(polynomials) // 2
-    return total(polynomials[:middle], ring) + total(polynomials[middle:], ring)
 
 
 def constant_of(polynomial: Polynomial) -> fmpq:
