@@ -15,6 +15,7 @@ _THEOREM = re.compile(r"\\begin\{theorem\}([^%]*?)(?:\\end\{theorem\}(\s*\\begin
 _OUR_WORDING = re.compile(
     r"For all real( and)?( with we have)?|If we have|We have|No real values of( and)? satisfy"
 )
+_WE_HAVE = re.compile(r"we\s+have")
 _LINES_LISTED = 8
 _NEAR = 12  # words between a claim and the identity that is taken to prove it
 
@@ -26,6 +27,7 @@ class Excerpt:
     identity: Source
     claim: Source | None
     constraints: tuple[Source, ...]
+    assumed: tuple[Source, ...]  # by the identity alone, so they must follow from the constraints
     notes: tuple[str, ...]
 
 
@@ -34,7 +36,7 @@ class _Theorem:
     """A theorem in the words of our own LaTeX export."""
 
     whole: Span
-    claim: Span | None
+    claim: Span | None  # none if it says that no point satisfies the constraints
     constraints: tuple[Span, ...]
     proof: Span
 
@@ -51,7 +53,8 @@ def excerpt_of(text: str, label: str, line: int | None = None) -> Excerpt:
     chosen = _chosen(identities, theorems, whole, line)
     others = [formula for formula in formulas if not formula.is_domain]
     stated, claim, constraints = _statement(chosen, others, theorems, page.text)
-    constraints += chosen.conditions
+    has_own_domain = stated.is_quantified if isinstance(stated, Formula) else bool(stated)
+    constraints += () if has_own_domain else chosen.conditions
     read: list[tuple[str, Span]] = [("the identity", chosen)]
     if stated:
         read.append(("the claim", stated))
@@ -62,10 +65,12 @@ def excerpt_of(text: str, label: str, line: int | None = None) -> Excerpt:
     def source(span: Span) -> Source:
         return Source(blank(page.text[: span.start]) + page.text[span.start : span.end], label)
 
+    contradiction = Source("-1 >= 0", label) if stated else None
     return Excerpt(
         source(chosen.body),
-        source(claim) if claim else None,
+        source(claim) if claim else contradiction,
         tuple(map(source, constraints)),
+        tuple(map(source, chosen.conditions if has_own_domain else ())),
         _notes(page, whole, read),
     )
 
@@ -132,11 +137,13 @@ def _theorems(page: Page) -> Iterator[_Theorem]:
         wording = " ".join(prose.replace(",", " ").split())
         if not _OUR_WORDING.fullmatch(wording):
             continue
-        turn = (
-            inside.end if "satisfy" in wording else text.find("we have", inside.start, inside.end)
-        )
+        is_empty = "satisfy" in wording
+        found = _WE_HAVE.search(text, inside.start, inside.end)
+        turn = inside.end if is_empty else found.start() if found else inside.start
         displays = [row for row in rows if not row.is_inline]
         before, after = ([r for r in displays if (r.start < turn) == side] for side in (1, 0))
+        if not after and not is_empty:  # its claim is not displayed, so it is not ours
+            continue
         constraints = (trimmed(text, before[0].start, before[-1].end),) if before else ()
         claim = trimmed(text, after[0].start, after[-1].end) if after else None
         proof_end = text.find("\\end{proof}", match.end())

@@ -34,6 +34,7 @@ class Formula(Span):
     conditions: tuple[Span, ...]
     is_identity: bool
     is_claim: bool  # an inequality that is announced, or that says where it holds
+    is_quantified: bool  # it says where it holds, even if that is everywhere
     is_domain: bool  # announced as the constraints
     is_inline: bool
 
@@ -102,12 +103,12 @@ def _formula(text: str, row: Row) -> Formula:
     title = (label and label["title"]) or ""
     is_domain = bool(_DOMAIN_TITLE.fullmatch(title) and not arrow and not keyword)
     is_identity = not is_domain and bool(EQUALS.search(text, start, end))
-    is_announced = arrow or keyword or _CLAIM_TITLE.search(title)
+    is_quantified = bool(arrow or keyword)
+    is_announced = is_quantified or _CLAIM_TITLE.search(title)
     is_claim = bool(is_announced and not is_identity and _INEQUALITY.search(text, start, end))
     body = trimmed(text, start, end)
-    return Formula(
-        row.start, row.end, body, tuple(conditions), is_identity, is_claim, is_domain, row.is_inline
-    )
+    kinds = is_identity, is_claim, is_quantified, is_domain, row.is_inline
+    return Formula(row.start, row.end, body, tuple(conditions), *kinds)
 
 
 def trimmed(text: str, start: int, end: int) -> Span:

@@ -31,7 +31,8 @@ def written_of(
 ) -> tuple[Written, list[str]]:
     """The identity, and notes on how it was read. Σ runs over `over`, or over all variables."""
     expressions = [excerpt.identity, *filter(None, [excerpt.claim])]
-    reader = Reader(expressions, [*excerpt.constraints, *given], variables=_names(over))
+    constraints = [*excerpt.constraints, *excerpt.assumed, *given]
+    reader = Reader(expressions, constraints, variables=_names(over))
     with blaming(excerpt.identity):
         sides, notes = _sides(reader), []
         if label := _label(reader, sides):
@@ -113,12 +114,13 @@ def _reading(
             cause = "an identity of this kind proves <= or >=, and this claim is strict"
             raise excerpt.claim.error(Misread(reader.trees[1][0].start, cause))
     first_stated = 1 + bool(excerpt.claim)
-    first_given = first_stated + len(excerpt.constraints)
-    stated = reader.constraints_in(range(first_stated, first_given))
+    first_assumed = first_stated + len(excerpt.constraints)
+    first_given = first_assumed + len(excerpt.assumed)
+    stated = reader.constraints_in(range(first_stated, first_assumed))
+    assumed = stated + reader.constraints_in(range(first_assumed, first_given))
     given = reader.constraints_in(range(first_given, len(reader.sources)))
-    if first_given == len(reader.sources):  # the user gave none
-        return Written(excerpt.identity, sides, evaluator, Claim(stated, conclusion), stated)
-    return Written(excerpt.identity, sides, evaluator, Claim(given, conclusion), stated + given)
+    claim = Claim(given if reader.sources[first_given:] else stated, conclusion)
+    return Written(excerpt.identity, sides, evaluator, claim, assumed + given)
 
 
 def _settled(readings: dict[str, Written], sign: Orbit) -> str:

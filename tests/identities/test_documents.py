@@ -140,3 +140,43 @@ def test_an_export_with_several_steps_points_to_the_json(tmp_path, text):
     verify(tmp_path, text, "x >= 0", output=tmp_path / "export.tex")
     with pytest.raises(certify.InputError, match="JSON"):
         certify.verify(tmp_path / "export.tex", "x >= 0")
+
+
+def theorem(statement, identity):
+    proof = rf"\begin{{proof}} \[ {identity} \] \end{{proof}}"
+    return rf"\begin{{theorem}} {statement} \end{{theorem}}{proof}"
+
+
+@pytest.mark.parametrize(
+    ("content", "claim", "valid"),
+    [
+        ("Claim: x >= 0 for x >= -1\nx = x for x >= 0", "x >= 0 for x >= -1", False),
+        ("Claim: x >= 0 for all real x\nx = x for x >= 0", "x >= 0 everywhere", False),
+        ("Claim: x >= 0 for x >= 1\nx = x for x >= 0", "x >= 0 for x >= 1", True),
+        ("Claim: x >= 0\nx = x for x >= 0", "x >= 0 for x >= 0", True),
+        (
+            theorem(r"We have \[x \ge 0\]", r"x = x \text{ for } x \ge 0"),
+            "x >= 0 everywhere",
+            False,
+        ),
+        (theorem("If \\[x \\ge 0\\] we\nhave \\[x \\ge 1\\]", "x = x"), "x >= 1 for x >= 0", False),
+        (
+            theorem(r"No real values of $x$ satisfy \[x \ge 0\]", "x = x"),
+            "-1 >= 0 for x >= 0",
+            False,
+        ),
+        (
+            theorem(r"No real values of $x$ satisfy \[x \ge 2, x \le 0\]", "-2 = (x - 2) + (-x)"),
+            "-1 >= 0 for x >= 2, x <= 0",
+            True,
+        ),
+    ],
+)
+def test_a_proof_cannot_change_the_stated_claim(tmp_path, content, claim, valid):
+    verdict = verify(tmp_path, content)
+    assert (verdict.claim, verdict.valid) == (claim, valid)
+
+
+def test_a_claim_that_was_not_read_is_not_said_to_be(tmp_path):
+    verdict = verify(tmp_path, theorem(r"We have $x^2 \ge 1$", "x^2 = x^2"))
+    assert verdict.notes == ("Read the identity on line 1, and none of the other text.",)
