@@ -10,7 +10,7 @@ from math import prod
 from flint import fmpq
 
 from certify.building import Product
-from certify.exact import to_fmpq
+from certify.exact import exact_text, to_fmpq
 from certify.kernel.check import value_at
 from certify.kernel.claims import Point, Polynomial, Ring, Statement
 from certify.kernel.limits import expand
@@ -66,7 +66,7 @@ class Model:
         if self.family is None:
             return f"the given model of {len(self.outcomes)} outcomes"
         delta = self.family.delta
-        limits = f", effect in [{delta[0]}, {delta[1]}]" if delta else ""
+        limits = f", effect in [{exact_text(delta[0])}, {exact_text(delta[1])}]" if delta else ""
         return f"the model '{self.family.name}' ({self.family.waves} waves{limits})"
 
     @cached_property

@@ -75,7 +75,8 @@ class ModelCertificate:
     def statement(self) -> str:
         from certify.models.wording import statement
 
-        return statement(self)
+        conclusion = self.certificate.claim.conclusion
+        return statement(self.model, self.observable, conclusion, self.separation)
 
     def _check_lower(self, separation: Separation) -> None:
         counts = separation.counts
@@ -163,11 +164,19 @@ def load(document: Any) -> ModelCertificate:
     claim, proof, witness = decode.decode(document["certificate"])
     model = _model(document["model"], claim)
     observable = _numbers(document["observable"], "observable")
-    # Checked first, so that a proof of something else is refused before the long work.
-    _check_claim(model, observable, claim)
     is_test = "separation" in document
-    separation = _separation(document["separation"], model.ring) if is_test else None
-    return ModelCertificate(model, observable, Certificate(claim, proof, witness), separation)
+    separation = _separation(document["separation"], claim.ring) if is_test else None
+    try:
+        # Checked first, so that a proof of something else is refused before the long work.
+        _check_claim(model, observable, claim)
+        return ModelCertificate(model, observable, Certificate(claim, proof, witness), separation)
+    except Rejected as rejection:
+        if not isinstance(rejection, Unreadable) and claim.conclusion.relation != "=":
+            from certify.models.wording import statement
+
+            claimed = statement(model, observable, claim.conclusion, separation)
+            rejection.args = (f"not shown: {claimed}\n{rejection}",)
+        raise
 
 
 def _number(value: Any, place: str) -> Fraction:

@@ -1,29 +1,39 @@
-"""What a checked result claims, in words."""
+"""What a result claims, in words."""
 
 from fractions import Fraction
 
+from certify.exact import to_fraction
+from certify.kernel.claims import Statement
 from certify.models.model import Model, Observable, mean_in
 from certify.models.observables import BUILT_IN
-from certify.models.stored import ModelCertificate
+from certify.models.stored import Separation
 from certify.syntax.text import domain_text, number_text, polynomial_text
 
 LONGEST_LIST = 160
 
 
-def statement(result: ModelCertificate) -> str:
-    side = "at most" if result.relation == "<=" else "at least"
-    bound = number_text(result.bound, result.relation)
-    claim = f"in every mixture from {_model_text(result.model)}, "
-    claim += f"the mean of {_observable_text(result.observable, result.model)} is {side} {bound}"
-    if not (separation := result.separation):
+def statement(
+    model: Model, observable: Observable, conclusion: Statement, separation: Separation | None
+) -> str:
+    """The parts need not have been checked."""
+    claim = f"in every mixture from {_model_text(model)}, "
+    claim += f"the mean of {_observable_text(observable, model)} is {_bound_text(conclusion)}"
+    if not separation or not sum(separation.counts.values()):
         return claim
     total = number_text(Fraction(sum(separation.counts.values())))
-    mean = number_text(mean_in(result.observable, separation.counts))
+    mean = number_text(mean_in(observable, separation.counts))
     low, high = number_text(separation.gamma, ">="), number_text(separation.gamma_upper, "<=")
     return (
         f"{claim}; in the stored counts, which total {total}, it is {mean}; "
         f"their L1 distance from the class lies between {low} and {high}"
     )
+
+
+def _bound_text(conclusion: Statement) -> str:
+    side = "at most" if conclusion.relation == "<=" else "at least"
+    if not (bound := conclusion.right).is_constant():
+        return f"{side} {polynomial_text(bound)}"
+    return f"{side} {number_text(to_fraction(bound.leading_coefficient()), conclusion.relation)}"
 
 
 def _built_in_name(observable: Observable) -> str | None:

@@ -203,3 +203,26 @@ def test_latex_compiles_and_keeps_names_as_text(tmp_path, delayed, monkeypatch):
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert r"\begin{proof}" in (tmp_path / "short.tex").read_text()
     assert "is not printed here" in (tmp_path / "long.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "words"),
+    [
+        (("separation", "gamma"), "3/2", "lies between 3/2 and 1"),
+        (("separation", "counts"), {}, "is at most 0"),
+        (("certificate", "claim", "right"), {"1": "-1/2"}, "is at most -1/2"),
+        (("certificate", "claim", "right"), {"p": "1"}, "is at most p"),
+    ],
+)
+def test_an_invalid_result_says_what_it_claimed(coins, tmp_path, path, value, words):
+    (tmp_path / "result.json").write_text(json.dumps(changed(coins, path, value)))
+    verdict = certify.verify(tmp_path / "result.json")
+    claimed, _ = verdict.reason.splitlines()
+    assert not verdict.valid
+    assert claimed.startswith("not shown: in every mixture")
+    assert words in claimed
+
+
+def test_an_effect_of_thousands_of_digits_is_described(delayed):
+    with pytest.raises(Rejected, match=r"certificate\.constraints"):
+        load(changed(delayed, ("model", "delta"), ["-1", "1/" + "7" * 5000]))
