@@ -30,6 +30,12 @@ def configure(parser: ArgumentParser) -> None:
     add_outputs(parser, "the report (.html), count table (.csv) or certificate (.json, .tex)")
 
 
+def _lack(name: str) -> str:
+    if Path(name).suffix.lower() == ".csv":
+        return "no tied pair was observed in enough consecutive waves"
+    return "this result has no certificate"
+
+
 def run(options: Namespace) -> Answer:
     from certify.commands.analyze import analyze
     from certify.report.wording import summary
@@ -46,7 +52,7 @@ def run(options: Namespace) -> Answer:
     written = [
         f"Wrote {name}"
         if str(Path(name)) in result.files
-        else f"Did not write {name}: this result has no certificate."
+        else f"Did not write {name}: {_lack(name)}."
         for name in options.output
     ]
     return Answer(result, "\n".join([summary(result), *written]))

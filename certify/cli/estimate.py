@@ -60,9 +60,9 @@ _METHODS = {
     "kernel": "Kernel balancing",
 }
 _VERDICTS = {
-    "contagion": "Hidden traits alone are ruled out, but may still distort this estimate.",
-    "other-causes": "The data show something else, such as a drift common to all.",
-    "not-detected": "Hidden traits alone are not ruled out, and could produce this estimate.",
+    "contagion": "Hidden traits may still distort this estimate.",
+    "other-causes": "Such causes could produce this estimate.",
+    "not-detected": "Hidden traits could produce this estimate.",
     "uninformative": "These data cannot tell influence from hidden traits.",
 }
 _SHOWN_OF_A_KIND = 3
@@ -155,6 +155,5 @@ def _small_print(result: "Estimate") -> Iterator[str]:
 
 def _exact_test(result: "Estimate") -> Iterator[str]:
     if test := result.exact_test:
-        evidence = "" if test.p_value is None else f" (p = {test.p_value:.2g})"
-        yield f"The exact test, which allows for hidden traits: {test.verdict}{evidence}"
-        yield f"{_VERDICTS[test.verdict]} See 'certify analyze'."
+        yield f"The exact test, which allows for hidden traits: {test.verdict}"
+        yield _paragraph(f"{test.reason} {_VERDICTS[test.verdict]} See 'certify analyze'.")

@@ -32,19 +32,19 @@ def analyze(
     seed: int = 0,
     shuffles: int | None = None,
     strength: bool = True,
-    output: PathLike | Iterable[PathLike] = (),
+    output: PathLike | Iterable[PathLike] | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Analysis:
     """Can hidden traits alone explain the behaviour, and if not, is it contagion and how strong?
 
     Give `edges` and `panel`, or a table of `counts`. The ending of each `output` says what it
-    gets: `.html` the report, `.csv` the count table, `.json` or `.tex` the certificate, if there
-    is one.
+    gets: `.html` the report, `.csv` the count table, `.json` or `.tex` the certificate. A table or
+    certificate that the result lacks is not written; `files` lists those that were.
     """
     settings = Settings.checked(alpha, seed, shuffles)
     if not isinstance(strength, bool):
         raise InputError(f"strength: expected True or False, not {strength!r}")
-    paths = _paths(output)
+    paths = [] if output is None else _paths(output)
     inputs = [source for source in (edges, panel, counts) if isinstance(source, str | os.PathLike)]
     check_outputs(paths, (".html", ".csv", *_PROOFS), inputs)
     with status_line() as report:
@@ -82,7 +82,7 @@ def _contents(result: Analysis, suffix: str) -> str | None:
     if suffix in _PROOFS:
         return result.certificate.render(suffix) if result.certificate else None
     if suffix == ".csv":
-        return result.counts.to_csv()
+        return counts.to_csv() if (counts := result.counts).total else None
     from certify.report.page import page
 
     return page(result)

@@ -1,7 +1,9 @@
 """certify estimate: the effect on the treated, if every confounder is observed."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -39,7 +41,8 @@ class ExactTest:
     """What `analyze` says of the same data, without assuming that confounders are observed."""
 
     verdict: str
-    p_value: float | None
+    p_value: float
+    reason: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,9 +110,9 @@ def estimate(
     is_network = edges is not None or panel is not None
     if is_network:
         _refuse("a plain table", outcome=outcome, treated=treated, cluster=cluster)
-        source, names = (
-            (covariates, []) if table is None else (table, _names("covariates", covariates))
-        )
+        source, names = _node_table(table, covariates)
+        if source is None:
+            _refuse("use with --covariates", categorical=categorical, sheet=sheet)
         reader = None if source is None else _reader(source, [*ids.NAMES, *names], sheet, options)
         rows = _network_rows(network, reader, names, categories, treatment, threshold, own_past)
     else:
@@ -143,9 +146,10 @@ def _report(
     test = None
     if network is not None and exact_test:
         from certify.commands.analyze import analyze
+        from certify.report.wording import conclusion
 
         analysis = analyze(**network, seed=estimator.seed, strength=False)
-        test = ExactTest(analysis.verdict, analysis.p_value)
+        test = ExactTest(analysis.verdict, analysis.p_value, conclusion(analysis))
     return Estimate(
         **vars(found.summary),
         method=estimator.method.name,
@@ -202,6 +206,24 @@ def _network_rows(
     return sources.from_network(
         data, columns, treatment=treatment, threshold=threshold, own_past=own_past
     )
+
+
+def _node_table(table: object, covariates: object) -> tuple[object, list[str]]:
+    """The table with a row to each node, and which of its columns to use if not all."""
+    if table is not None:
+        return table, _names("covariates", covariates)
+    if isinstance(covariates, str):
+        are_names = not Path(covariates).suffix and not os.path.lexists(covariates)
+    else:
+        are_names = isinstance(covariates, list | tuple) and all(
+            isinstance(name, str) for name in covariates
+        )
+    if are_names:
+        raise InputError(
+            f"covariates: {covariates!r} is not a file or data frame with a row to each node; "
+            "to name columns, give the table that holds them as the first argument"
+        )
+    return covariates, []
 
 
 def _reader(source: Any, expected: Sequence[str], sheet: str | None, options: Options) -> Reader:

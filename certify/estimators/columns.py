@@ -18,7 +18,7 @@ from certify.tables.table import listing, quoted
 
 MOST_CATEGORIES = 200
 MOST_COLUMNS = 500
-_LARGEST = 1e100
+_LEAST, _LARGEST = 1e-100, 1e100
 _GROUPS = {"control": 0.0, "untreated": 0.0, "treated": 1.0, "treatment": 1.0}
 
 
@@ -41,6 +41,9 @@ class Reader:
         values, words = read_values(cells, place, self.table.separator, self.options, advice)
         for row in np.flatnonzero(np.abs(values) > _LARGEST).tolist():
             raise InputError(f"{place(row)}: {quoted(cells[row])} is too large")
+        if 0 < np.nanmax(np.abs(values), initial=0) < _LEAST:
+            name = quoted(self.table.header[index])
+            raise InputError(f"{self.table.name}, column {name}: too small to square; rescale it")
         return values, words
 
     def treatment(self, index: int, treated: str | None) -> Floats:

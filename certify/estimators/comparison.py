@@ -81,11 +81,13 @@ def compare(rows: Rows, estimator: Estimator) -> Comparison:
         raise NoEstimate(failures[-1].cause, failures[-1].message + rest)
     cautions[:0] = [Caution(each.cause, f"{each.message} (wave left out)") for each in failures]
     order = np.concatenate(used)
-    summary = summarise(effects, _clusters(rows, order))
+    clusters = _clusters(rows, order)
+    summary = summarise(effects, clusters)
     balance = diagnostics.balance(effects)
     if estimator.method.name != "naive":
         cautions += diagnostics.imbalance(balance)
-    cautions += diagnostics.thin_groups(sum(e.size for e in effects), summary.effective_controls)
+    treated = sum(each.size for each in effects)
+    cautions += diagnostics.thin_groups(treated, summary.effective_controls, clusters)
     weights = np.full(rows.total, np.nan)
     weights[rows.position[order]] = np.concatenate([each.weights.values for each in effects])
     return Comparison(summary, effects, periods, balance, weights, +dropped, cautions)

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from certify.estimators.effect import Effect
 from certify.estimators.regression import Floats, independent_columns
-from certify.estimators.sample import Sample
+from certify.estimators.sample import Indices, Sample
 from certify.estimators.troubles import Caution, NoEstimate, rows
 from certify.tables.table import listing, quoted
 
@@ -124,8 +124,13 @@ def imbalance(table: dict[str, Balance]) -> Iterator[Caution]:
         )
 
 
-def thin_groups(treated: int, effective_controls: float) -> Iterator[Caution]:
-    for kind, count in (("treated rows", treated), ("effective controls", effective_controls)):
+def thin_groups(
+    treated: int, effective_controls: float, clusters: Indices | None
+) -> Iterator[Caution]:
+    counts = {"treated rows": treated, "effective controls": effective_controls}
+    if clusters is not None:
+        counts["clusters"] = len(np.unique(clusters))
+    for kind, count in counts.items():
         if count < _FEW:
             yield Caution(
                 "small sample", f"with {count:.3g} {kind}, the standard error is unreliable"

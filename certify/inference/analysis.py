@@ -35,6 +35,7 @@ class Data:
     binarizing: str
     notes: tuple[str, ...]
     tabulated: bool
+    of_changes: bool
     prevalence: Floats = field(repr=False)
 
 
@@ -89,6 +90,7 @@ def analysis_of_dataset(dataset: "Dataset", settings: Settings, strength: bool) 
         binarizing=dataset.binarizing,
         notes=dataset.notes,
         tabulated=False,
+        of_changes=dataset.of_changes,
         prevalence=_prevalence(dataset.states, np.ones(len(dataset.nodes), np.int64)),
     )
     return _analysis(found, data, len(dataset.sources), dataset.dropped, settings, strength)
@@ -104,6 +106,7 @@ def analysis_of_counts(counts: Counts, settings: Settings, strength: bool) -> An
         binarizing="The states 0 and 1 are as given.",
         notes=("The dyads of a table are taken to share no person.",),
         tabulated=True,
+        of_changes=False,
         prevalence=_prevalence(np.vstack([dyads.a, dyads.b]), np.tile(dyads.weights, 2)),
     )
     return _analysis(found, data, counts.total, {}, settings, strength)

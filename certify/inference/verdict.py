@@ -36,7 +36,8 @@ class Assessment:
 
 def assess_network(network: Network, settings: Settings) -> Assessment:
     moments = partial(network_moments, network, settings)
-    return _assess(network.states, Dyads.of_network(network), moments, settings)
+    obstacle = _obstacle(network.states) or _lone_end(network)
+    return _assess(obstacle, Dyads.of_network(network), moments, settings)
 
 
 def assess_counts(counts: Counts, settings: Settings) -> Assessment:
@@ -46,16 +47,16 @@ def assess_counts(counts: Counts, settings: Settings) -> Assessment:
         moments = partial(table_moments, counts, waves, settings)
     else:
         moments = partial(network_moments, as_network(dyads), settings)
-    return _assess(np.vstack([dyads.a, dyads.b]), dyads, moments, settings)
+    return _assess(_obstacle(np.vstack([dyads.a, dyads.b])), dyads, moments, settings)
 
 
 def _assess(
-    states: States,
+    obstacle: str | None,
     dyads: Dyads,
     shuffled: Callable[[np.random.Generator], Moments],
     settings: Settings,
 ) -> Assessment:
-    if obstacle := _obstacle(states):
+    if obstacle:
         return Assessment("uninformative", obstacle, dyads)
     rng = settings.generator()
     moments = shuffled(rng)
@@ -85,6 +86,17 @@ def _obstacle(states: States) -> str | None:
             f"{'Adoption' if starts else 'Giving up'} never reverses, so no sequence can be "
             "reordered, and similar traits could explain any likeness in timing."
         )
+    return None
+
+
+def _lone_end(network: Network) -> str | None:
+    """Centred on its wave, one person's state is always zero, however many waves there are."""
+    for role, ends in ("source", network.sources), ("target", network.targets):
+        if np.ptp(ends) == 0:
+            return (
+                f"Every tie has the same {role}. The test compares ties within a wave, since "
+                "otherwise influence cannot be told from events that reach everybody."
+            )
     return None
 
 

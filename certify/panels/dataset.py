@@ -50,6 +50,7 @@ class Observations:
             direction=self.direction,
             binarizing=result.description,
             notes=self.notes,
+            of_changes=result.states.shape[1] < len(self.waves),
         )
 
 
@@ -68,6 +69,8 @@ class Dataset:
     binarizing: str
     """A sentence that says what state 1 is."""
     notes: tuple[str, ...] = ()
+    of_changes: bool = False
+    """Each state compares a value with the one before, so that successive states share one."""
 
 
 def load_dataset(

@@ -23,6 +23,10 @@ ASSUMPTIONS = (
     "Ties may depend on traits and on the first wave's states, but not on later states.",
     "Whether a value is missing may depend on traits, but not on the behaviour at the time.",
 )
+_APPROXIMATE = (
+    "The p-value is approximate: successive changes share a measurement, so with noise they are "
+    "not quite a Markov chain."
+)
 
 
 def p_text(p_value: float) -> str:
@@ -53,6 +57,8 @@ def conclusion(result: Analysis) -> str:
         lead = f"Hidden traits alone are ruled out {p}, but this does not show contagion."
     else:
         lead = f"The test finds no contagion {p}, and the data break its model."
+    if result.data.of_changes and result.p_value <= result.alpha:
+        return f"{lead} {result.reason} {_APPROXIMATE}"
     return f"{lead} {result.reason}"
 
 
@@ -106,7 +112,8 @@ def methods(result: Analysis) -> str:
             f"classes {result.shuffles:,} times (seed {result.seed}).",
             "The statistic combined, with weights fixed in advance, the wave-centred covariances "
             "between sources and targets at lags of one, zero and minus one wave, giving one "
-            f"exact Monte Carlo p-value, which we judged at the {result.alpha:g} level.",
+            f"{'' if result.data.of_changes else 'exact '}Monte Carlo p-value, which we judged at "
+            f"the {result.alpha:g} level.",
             "We checked for a drift common to all, for misfit of a model of pairs with unbounded "
             "contagion, and for an association that is strongest within a wave.",
         ]

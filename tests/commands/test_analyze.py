@@ -2,6 +2,7 @@ import pytest
 
 import certify
 from certify.panels.counts import read_counts
+from certify.report.wording import methods
 
 
 @pytest.fixture(scope="module")
@@ -115,3 +116,26 @@ def test_real_panels(reference, name, rule, verdict, reason):
     )
     assert result.verdict == verdict
     assert reason in result.reason
+
+
+@pytest.mark.parametrize(("role", "other"), [("source", "target"), ("target", "source")])
+def test_a_star_is_uninformative_and_says_why(tables, role, other):
+    edges = tables["edges"].drop_duplicates(other).assign(**{role: tables["edges"][role].iloc[0]})
+    result = certify.analyze(edges, tables["panel"], output=None)
+    assert result.verdict == "uninformative"
+    assert f"the same {role}" in result.reason
+
+
+def test_an_empty_count_table_is_not_written(run, tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\n")
+    (tmp_path / "panel.csv").write_text("node,w1,w2,w3,w4\na,0,1,,\nb,,,1,0\n")
+    done = run("analyze", *files(tmp_path), "-o", tmp_path / "counts.csv")
+    assert "no tied pair was observed" in done.out
+    assert not (tmp_path / "counts.csv").exists()
+
+
+@pytest.mark.parametrize(("rule", "exact"), [("increase", False), ("above:0", True)])
+def test_a_p_value_from_changes_is_not_called_exact(rule, exact):
+    data = certify.simulate("delayed", nodes=400, waves=6, influence=0.6).tables
+    text = methods(certify.analyze(**data, binarize=rule, strength=False))
+    assert ("exact Monte Carlo" in text, "is approximate" in text) == (exact, not exact)

@@ -53,6 +53,7 @@ def test_incomplete_rows_are_counted():
         ({"t": DATA.t.map({0: "placebo", 1: "drug"})}, {}, "--treated"),
         ({"a": DATA.a.astype(object).where(DATA.index != 4, "1.2o")}, {}, "row 5, column 'a'"),
         ({"a": DATA.a * 1e200}, {}, "too large"),
+        ({"a": DATA.a * 1e-200}, {"method": "naive"}, "column 'a': too small"),
         ({"y": None}, {}, "no rows are left"),
         ({}, {"covariates": "a,c"}, "no column 'c'"),
         ({}, {"covariates": "a,y"}, "'y' is given 2 roles"),
@@ -139,3 +140,28 @@ def test_covariates_are_joined_by_id():
     with pytest.raises(InputError, match="--match loose"):
         with_covariates(padded)
     assert with_covariates(padded, match="loose").att == with_covariates(nodes).att
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"covariates": "x1,x2"}, "to name columns"),
+        ({"covariates": ["x1"]}, "to name columns"),
+        ({"covariates": None, "categorical": "x1", "method": "naive"}, "use with --covariates"),
+    ],
+)
+def test_columns_named_without_their_table(options, message):
+    with pytest.raises(InputError, match=message):
+        certify.estimate(**NETWORK | options, treatment="any")
+
+
+def test_few_clusters_are_a_small_sample():
+    assert "small sample" in causes(estimate(DATA, cluster="region"))
+    assert "small sample" not in causes(estimate(DATA))
+
+
+def test_the_exact_test_gives_its_own_reason():
+    tables = certify.simulate("instant", nodes=400, waves=6, influence=0.6).tables
+    test = certify.estimate(**tables, treatment="any", method="naive").exact_test
+    assert test.verdict == "other-causes"
+    assert "within a wave" in test.reason
