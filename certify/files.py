@@ -13,15 +13,17 @@ PathLike = str | os.PathLike[str]
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
-def as_path(value: object) -> Path:
+def as_path(value: object, label: str = "path") -> Path:
     if not isinstance(value, str | os.PathLike):
-        raise InputError(f"expected the name of a file or folder, not {type(value).__name__}")
+        raise InputError(
+            f"{label}: expected the name of a file or folder, not {type(value).__name__}"
+        )
     return Path(value)
 
 
 def make_folder(path: PathLike) -> Path:
     try:
-        as_path(path).mkdir(parents=True, exist_ok=True)
+        as_path(path, "output").mkdir(parents=True, exist_ok=True)
     except FileExistsError:
         raise InputError(f"{path}: this is a file, not a folder") from None
     except OSError as error:

@@ -15,6 +15,7 @@ from certify.files import PathLike, as_path, check_outputs, read_bytes, read_tex
 from certify.kernel.claims import Claim, Rejected
 from certify.kernel.decode import FORMAT, decode, load_json
 from certify.kernel.proofs import Proof
+from certify.syntax.names import Vocabulary, letters_of
 from certify.syntax.text import claim_text
 
 _JSON_START = re.compile(r'\s*\{\s*"')
@@ -117,8 +118,21 @@ def of_document(document: Any, label: str, constraints: Any = ()) -> Submission:
         return _on_other_constraints(document, constraints)
     claim, proof, witness = decode(document)
     return Submission(
-        claim_text(claim), lambda: Certificate(claim, proof, witness), lambda: (claim, proof)
+        claim_text(claim),
+        lambda: Certificate(claim, proof, witness),
+        lambda: (claim, proof),
+        _name_notes(claim),
     )
+
+
+def _name_notes(claim: Claim) -> tuple[str, ...]:
+    """A file may call one variable `xy`, which the printed claim would pass off as a product."""
+    names = claim.ring.names()
+    letters = Vocabulary(name for name in names if len(letters_of(name)) == 1)
+    misleading = [
+        n for n in names if len(letters_of(n)) > 1 and len(n) <= 64 and letters.readings(n)
+    ]
+    return tuple(f"Note that {name} is one variable, not a product." for name in misleading[:5])
 
 
 def _on_other_constraints(document: Any, constraints: Any) -> Submission:
@@ -149,7 +163,7 @@ def _on_other_constraints(document: Any, constraints: Any) -> Submission:
             return claim, transferred(proof, own.constraints, claim)
         return claim, proof
 
-    return Submission(claim_text(claim), judge, draft)
+    return Submission(claim_text(claim), judge, draft, _name_notes(claim))
 
 
 def _objects_in(document: Any) -> Iterator[dict[str, Any]]:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import sympy
 
 import certify
 from certify.kernel.claims import Rejected
@@ -100,3 +101,9 @@ def test_other_tools_certificates(reference, tmp_path):
             certify.repair(folder / case["file"], case["on"], output=tmp_path / "repaired.json")
             again = certify.verify(tmp_path / "repaired.json", case["on"])
             assert (again.valid, again.claim) == (True, verdict.claim)
+
+
+def test_a_name_that_looks_like_a_product_is_pointed_out(run, tmp_path):
+    x, y, xy = sympy.symbols("x y xy")
+    certify.prove(xy**2 >= 0, [x >= 0, y >= 0]).certificate.save(tmp_path / "proof.json")
+    assert "xy is one variable, not a product" in run("verify", tmp_path / "proof.json").out
