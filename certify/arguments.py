@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import cast
 
 from certify.errors import InputError
 
@@ -16,7 +17,11 @@ def whole_number(name: str, value: object, least: int, most: int) -> None:
 
 
 def real_number(name: str, value: object, least: float, most: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not least <= cast(float, value) <= most
+    ):
         raise InputError(f"{name}: {value!r} is not a number from {least:g} to {most:g}")
 
 
