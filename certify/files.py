@@ -18,6 +18,8 @@ def as_path(value: object, label: str = "path") -> Path:
         raise InputError(
             f"{label}: expected the name of a file or folder, not {type(value).__name__}"
         )
+    if not os.fspath(value):
+        raise InputError(f"{label}: the name is empty")
     return Path(value)
 
 

@@ -10,6 +10,7 @@ from flint import fmpq
 from certify.certificate import Certificate
 from certify.commands.searching import (
     DEFAULT_TIME_LIMIT,
+    certified,
     named_point,
     searching,
     tolerance_of,
@@ -25,7 +26,7 @@ from certify.results import Result
 from certify.search.handelman import handelman_bound, lp_variables
 from certify.search.minimize import Aim, minimize
 from certify.syntax.limits import MAX_DEGREE
-from certify.syntax.reader import Reader, Written
+from certify.syntax.reader import Reader, Written, listed
 from certify.syntax.text import claim_text
 
 
@@ -98,7 +99,7 @@ def bound(
     constant = reader.ring.constant
     if isinstance(found.proof, Empty) and found.empty:
         absurd = Claim(statements, Statement(constant(1), "<=", constant(0)))
-        certificate = Certificate(absurd, found.proof.proof)
+        certificate = certified(absurd, found.proof.proof)
         return Bound(converged=True, empty=True, lp_variables=size, **_about(certificate))
     assert found.lower is not None
     assert found.point is not None
@@ -110,7 +111,7 @@ def bound(
         point=named_point(found.point, reader.ring),
         converged=bool(abs(proved - attained) <= tolerance * max(abs(attained), fmpq(1))),
         lp_variables=size,
-        **_about(Certificate(claim, found.proof, found.point)),
+        **_about(certified(claim, found.proof, found.point)),
     )
 
 
@@ -137,6 +138,7 @@ def _read_problem(
     problem = read_problem(file)
     if sense and problem.sense and sense != problem.sense:
         raise InputError(f"{file}: the file asks for the {problem.sense}, not the {sense}")
-    added = [constraints] if isinstance(constraints, str) else list(constraints)
-    reader = Reader([problem.polynomial], problem.constraints + added, variables=problem.variables)
+    reader = Reader(
+        [problem.polynomial], problem.constraints + listed(constraints), variables=problem.variables
+    )
     return reader, sense or problem.sense or "max"

@@ -9,7 +9,13 @@ from typing import Literal
 from flint import fmpq
 
 from certify.certificate import Certificate
-from certify.commands.searching import DEFAULT_TIME_LIMIT, named_point, searching, written_squares
+from certify.commands.searching import (
+    DEFAULT_TIME_LIMIT,
+    certified,
+    named_point,
+    searching,
+    written_squares,
+)
 from certify.exact import to_fraction
 from certify.kernel.check import check_feasible, value_at
 from certify.kernel.claims import Claim, Statement
@@ -66,7 +72,7 @@ def prove(
     margin = fmpq(strict) if found.empty else found.lower
     if found.proof is not None and margin is not None and holds(margin):
         proved = Claim(statements, _with_margin(inequality, margin))
-        certificate = Certificate(proved, found.proof, found.point)
+        certificate = certified(proved, found.proof, found.point)
         reason = "no point satisfies the constraints, so any claim holds" if found.empty else None
         return Decision(
             "proved",

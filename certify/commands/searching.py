@@ -10,9 +10,11 @@ from time import monotonic
 
 from flint import fmpq
 
+from certify.certificate import Certificate
 from certify.errors import InputError
 from certify.exact import to_fraction
-from certify.kernel.claims import Point, Polynomial, Ring
+from certify.kernel.claims import Claim, Point, Polynomial, Ring, Unreadable
+from certify.kernel.proofs import Proof
 from certify.progress import status_line
 from certify.search.budget import Budget
 from certify.syntax.reader import Reader
@@ -52,6 +54,13 @@ def searching(time_limit: float | None, sign: int) -> Iterator[Budget]:
         budget = Budget(inf if time_limit is None else float(time_limit), report)
         with budget.stopping_at_interrupt():
             yield budget
+
+
+def certified(claim: Claim, proof: Proof, witness: Point | None = None) -> Certificate:
+    try:
+        return Certificate(claim, proof, witness)
+    except Unreadable as fault:
+        raise InputError(f"the proof that was found is too large to check: {fault.cause}") from None
 
 
 def named_point(point: Point, ring: Ring) -> dict[str, Fraction]:

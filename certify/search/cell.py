@@ -92,6 +92,12 @@ class Cell:
         centre = [low.value + radius for low, radius in zip(self.lows, radii, strict=True)]
         return Frame(self.ring, centre, radii)
 
+    def holds(self, point: Sequence[fmpq]) -> bool:
+        """Whether the box does; the cuts are not asked."""
+        return all(
+            a.value <= x <= b.value for a, x, b in zip(self.lows, point, self.highs, strict=True)
+        )
+
     def corner(self, high_axes: Sequence[bool]) -> list[fmpq]:
         return [self.sides[2 * axis + high].value for axis, high in enumerate(high_axes)]
 

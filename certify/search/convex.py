@@ -5,6 +5,7 @@ from flint import fmpq
 from certify.building import Factor, identity_of
 from certify.kernel.claims import Polynomial
 from certify.kernel.proofs import Square
+from certify.search.cell import Cell
 from certify.search.incumbent import Incumbent
 from certify.search.linear import Linear, solve_as_far_as_possible
 from certify.search.polyhedron import Polyhedron
@@ -29,9 +30,9 @@ def completed_squares(quadratic: Polynomial) -> WeightedForms | None:
     return squares
 
 
-def convex_bound(incumbent: Incumbent, squares: WeightedForms) -> Leaf | None:
+def convex_bound(incumbent: Incumbent, squares: WeightedForms, cell: Cell) -> Leaf | None:
     if squares:
-        _reach_stationary_point(incumbent)
+        _reach_minimum(incumbent, cell)
     centred = [(weight, form - form(*incumbent.point)) for weight, form in squares]
     tangent = incumbent.objective - sum(form * form * weight for weight, form in centred)
     facts = [fact.polynomial for fact in incumbent.facts]
@@ -50,20 +51,34 @@ def convex_bound(incumbent: Incumbent, squares: WeightedForms) -> Leaf | None:
     return Leaf(bound, identity_of(factors, weights))
 
 
-def _reach_stationary_point(incumbent: Incumbent) -> None:
-    """Solve for the minimum on the incumbent's face; stop at any wall, and go on from it."""
-    axes = range(len(incumbent.point))
-    slopes = [Linear.of(incumbent.objective.derivative(axis)) for axis in axes]
-    for _ in range(len(axes) + 1):
-        point = incumbent.point
-        walls = [fact.slopes for fact in incumbent.facts if not fact.at(point)]
-        rows = [[wall.get(axis, ZERO) for axis in axes] + [ZERO] * len(walls) for wall in walls]
-        rows += [
-            [slopes[i].slopes.get(axis, ZERO) for axis in axes] + [w.get(i, ZERO) for w in walls]
-            for i in axes
-        ]
-        moves = solve_as_far_as_possible(rows, [ZERO] * len(walls) + [-s.at(point) for s in slopes])
-        target = [x + moves.get(axis, ZERO) for axis, x in enumerate(point)]
-        if incumbent.offer(target):
+def _reach_minimum(incumbent: Incumbent, cell: Cell) -> None:
+    """Try the free minimum. Otherwise floats choose a face, and its minimum is solved for."""
+    slopes = [Linear.of(incumbent.objective.derivative(axis)) for axis in range(len(cell.lows))]
+    if _move_to_stationary_point(incumbent, slopes, []) and not any(
+        s.at(incumbent.point) for s in slopes
+    ):
+        return
+    if len(slopes) > 1:
+        incumbent.polish(cell, incumbent.start_in(cell))
+    for _ in range(len(slopes) + 1):
+        walls = [fact.slopes for fact in incumbent.facts if not fact.at(incumbent.point)]
+        if _move_to_stationary_point(incumbent, slopes, walls):
             return
-        incumbent.offer(incumbent.pulled_inside(target, point))
+
+
+def _move_to_stationary_point(
+    incumbent: Incumbent, slopes: list[Linear], walls: list[dict[int, fmpq]]
+) -> bool:
+    """Move along these walls toward it, and say whether no other wall was in the way."""
+    point, axes = incumbent.point, range(len(slopes))
+    rows = [[wall.get(axis, ZERO) for axis in axes] + [ZERO] * len(walls) for wall in walls]
+    rows += [
+        [slopes[i].slopes.get(axis, ZERO) for axis in axes] + [w.get(i, ZERO) for w in walls]
+        for i in axes
+    ]
+    moves = solve_as_far_as_possible(rows, [ZERO] * len(walls) + [-s.at(point) for s in slopes])
+    target = [x + moves.get(axis, ZERO) for axis, x in enumerate(point)]
+    if incumbent.offer(target):
+        return True
+    incumbent.offer(incumbent.pulled_inside(target, point))
+    return False

@@ -25,7 +25,7 @@ class Incumbent:
         self._anchor = self.point = point
         self.value = objective(*point)
         self.is_tried = False
-        self._suggestions = self._next_polish = 0
+        self._suggestions = self._next_polish = 0.0
 
     def offer(self, point: list[fmpq]) -> bool:
         """Keep the point if it is feasible and better. Says whether it is feasible."""
@@ -50,8 +50,7 @@ class Incumbent:
             reach = fmpq(2) ** ((magnitude(width) + scale) // 2)
             return nearest.floor() + (reach if high - nearest > nearest - low else -reach)
         if may_meet and width / 16 < x - low < width * 15 / 16 and is_simple(x, width):
-            ranges = zip(cell.lows, self.point, cell.highs, strict=True)
-            return x if all(a.value <= y <= b.value for a, y, b in ranges) else None
+            return x if cell.holds(self.point) else None
         return None
 
     def start_in(self, cell: Cell) -> Floats:
@@ -63,9 +62,10 @@ class Incumbent:
 
     def consider(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Polish some of the points that are suggested: the first few, then ever fewer."""
-        self._suggestions += 1
+        # A cell that holds the polished point most likely leads back to it.
+        self._suggestions += 1 / 8 if self._next_polish and cell.holds(self.point) else 1
         if self._suggestions >= self._next_polish:
-            self._next_polish = self._suggestions * 3 // 2 + 1
+            self._next_polish = self._suggestions * 3 / 2 + 1
             self.polish(cell, start, local)
 
     def polish(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:

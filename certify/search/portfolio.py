@@ -100,15 +100,7 @@ def _convex(incumbent: Incumbent, cell: Cell) -> list[Tree]:
     degree = incumbent.objective.total_degree()
     is_plain_corner = degree <= 1 and not cell.cuts and len(incumbent.facts) > 1
     squares = None if degree > 2 or is_plain_corner else completed_squares(incumbent.objective)
-    if squares is None:
-        return []
-
-    def root() -> Node | None:
-        if squares and len(cell.lows) > 1:
-            incumbent.polish(cell, incumbent.start_in(cell))
-        return convex_bound(incumbent, squares)
-
-    return [Tree(root, 0)]
+    return [] if squares is None else [Tree(partial(convex_bound, incumbent, squares, cell), 0)]
 
 
 def _hinted(part: Part, incumbent: Incumbent, cell: Cell, budget: Budget) -> list[Tree]:

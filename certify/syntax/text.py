@@ -30,8 +30,8 @@ def ordered_terms(polynomial: Polynomial) -> list[Term]:
 
 def short_factors(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]] | None:
     """A constant and factors with their powers, if that form is no longer than the expanded."""
-    is_small = len(polynomial) <= 200 and height(polynomial.coeffs()) <= 200
-    if len(polynomial) < 2 or not is_small or not 2 <= polynomial.total_degree() <= 20:
+    is_small = 2 <= len(polynomial) <= 200 and 2 <= polynomial.total_degree() <= 20
+    if not is_small or height(polynomial.coeffs()) > 200:
         return None
     constant, found = polynomial.factor()
     factors = sorted(((base, int(k)) for base, k in found), key=_reading_order)
