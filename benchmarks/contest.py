@@ -15,6 +15,8 @@ from benchmarks.store import Job, Record, Store
 from benchmarks.task import Task, fingerprint
 from benchmarks.tools import PACKAGES, Attempt, attempt, installed
 
+_LEAST_FOR_OPTIMUM = 5
+
 Row = dict[str, Attempt]
 """One task's attempts, by tool."""
 
@@ -47,7 +49,7 @@ class Contest:
     def tasks(self, problems: Sequence[Problem]) -> list[Task]:
         keys = [fingerprint(problem, self._cap) for problem in problems]
         jobs: dict[str, Job] = {
-            key: partial(_optimum, problem, self._cap / 2)
+            key: partial(_optimum, problem, max(self._cap / 2, _LEAST_FOR_OPTIMUM))
             for key, problem in zip(keys, problems, strict=True)
             if problem.optimum is None and key not in self._optima.records
         }
