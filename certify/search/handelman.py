@@ -88,8 +88,8 @@ def _best_identity(
         [np.flatnonzero(r[1:]).tolist() for r in rows], shifted, [], goal.exponents
     )
     relaxed = relaxation.solve(rows, goal, float(np.abs(goal.coefficients).sum()) + 1, budget)
-    if relaxed is None:
-        raise OutOfTime
+    if relaxed is None:  # too badly scaled for floats
+        return solve_exactly(objective, frame, polynomials, everything, budget)
     support = [everything[j] for j in np.flatnonzero(relaxed.weights > 1e-13)]
     if len(support) <= _MAX_EXACT_SUPPORT:
         with suppress(OutOfTime):
