@@ -12,11 +12,12 @@ from flint import fmpq
 
 from certify.certificate import Certificate
 from certify.errors import InputError
-from certify.exact import to_fraction
+from certify.exact import to_fmpq, to_fraction
 from certify.kernel.claims import Claim, Point, Polynomial, Ring, Unreadable
 from certify.kernel.proofs import Proof
 from certify.progress import status_line
 from certify.search.budget import Budget
+from certify.syntax.evaluate import constant_of
 from certify.syntax.reader import Reader
 from certify.syntax.tree import Number, Power, Product, Sum
 
@@ -27,11 +28,11 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 def tolerance_of(tol: float | str | Fraction) -> fmpq:
     """The decimal as typed, exactly: 1e-4 is 1/10000."""
     if isinstance(tol, float) and 0 <= tol < inf:
-        return fmpq(*Fraction(str(tol)).as_integer_ratio())
+        return to_fmpq(Fraction(str(tol)))
     number = Reader([tol], label="tol").polynomial(0) if not isinstance(tol, float) else None
-    if number is None or not number.is_constant() or min(number.coeffs(), default=0) < 0:
+    if number is None or not number.is_constant() or constant_of(number) < 0:
         raise InputError(f"tol: expected a number that is not negative, not {tol!r}")
-    return sum(number.coeffs(), fmpq(0))
+    return constant_of(number)
 
 
 @contextmanager
