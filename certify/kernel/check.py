@@ -1,7 +1,7 @@
 """The checker. `check` returns only if the proof establishes the claim."""
 
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import Any, get_args
 
 from flint import fmpq
 
@@ -13,6 +13,7 @@ from certify.kernel.claims import (
     Rejected,
     Ring,
     Sign,
+    SparseTerms,
     Unreadable,
     check_choice,
     check_lists,
@@ -25,7 +26,6 @@ from certify.kernel.limits import (
     Room,
     degree_of,
     expand,
-    height,
     joint_height,
     product_of,
     size_of,
@@ -215,11 +215,10 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     check_lists(place, factors, multiples)
     if over != ():
         check_permutations(over, ring, f"{place}.over")
-    values = _values(factors, ring, scope, over or [()], f"{place}.factors")
-    check_ring(term_ring(len(values)), f"{place}.terms", terms)
-    if len(terms) and min(map(fmpq.numer, terms.coeffs())) < 0:
-        cause = f"the coefficient {min(terms.coeffs())!s:.500} is negative"
-        raise Rejected(f"{place}.terms", cause)
+    bases = _bases(factors, ring, scope, over or [()], f"{place}.factors")
+    weights = _weights(terms, len(bases), f"{place}.terms")
+    if weights and min(map(fmpq.numer, weights)) < 0:
+        raise Rejected(f"{place}.terms", f"the coefficient {min(weights)!s:.500} is negative")
     if goal.sign == "=" and len(terms):
         raise Rejected(f"{place}.terms", "an equality must follow from multiples alone")
     if goal.sign in (">", "!="):
@@ -231,7 +230,8 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         for equality in (permuted(multiple.equality, permutation) for permutation in over or [()]):
             if not scope.knows(Fact(equality, "=")):
                 raise Rejected(f"{place}.multiples", f"{shown(equality)} = 0 is not a constraint")
-    total = expand(terms, values, ring, place)
+    powers = [2 if isinstance(factor, Square) else 1 for factor in factors]
+    total = expand(_in_bases(terms, powers), bases, ring, place)
     if not multiples and not over and total == target:
         return
     summands, equalities = (
@@ -248,31 +248,53 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         raise Rejected(place, "the two sides of the identity differ", target - total)
 
 
-def _values(
+def _weights(terms: Polynomial | SparseTerms, count: int, place: str) -> list[fmpq]:
+    """Sparse terms must be what a polynomial's are: distinct monomials, with no weight zero."""
+    if type(terms) is not tuple:
+        check_ring(term_ring(count), place, terms)  # type: ignore[arg-type]
+        return terms.coeffs()  # type: ignore[union-attr]
+    malformed = Unreadable(place, "expected distinct monomials in the factors, with their weights")
+    for term in terms:
+        if not (_is_pair(term, tuple, fmpq) and term[1]):
+            raise malformed
+        least = 0
+        for power in term[0]:
+            if not (_is_pair(power, int, int) and least <= power[0] < count and power[1] > 0):
+                raise malformed
+            least = power[0] + 1
+    if len(dict(terms)) < len(terms):
+        raise malformed
+    return [weight for _, weight in terms]
+
+
+def _is_pair(x: Any, first: type, second: type) -> bool:
+    return type(x) is tuple and len(x) == 2 and type(x[0]) is first and type(x[1]) is second
+
+
+def _bases(
     factors: Sequence[Polynomial | Square],
     ring: Ring,
     scope: Scope,
     over: Sequence[Permutation],
     place: str,
 ) -> list[Polynomial]:
-    """What the factors stand for. Each is non-negative, however permuted, where the facts hold."""
-    bases = [factor.base for factor in factors if isinstance(factor, Square)]
-    if bases:
-        check_ring(ring, place, *bases)
-        bits = max([height(base.coeffs()) for base in bases])
-        room = Room(ring, 2 * bits, 2 * degree_of(bases), place)
-    values = []
+    """Each is to be squared, or is non-negative, however permuted, where the facts hold."""
+    bases = [factor.base if isinstance(factor, Square) else factor for factor in factors]
+    check_ring(ring, place, *bases)
     for factor in factors:
-        if isinstance(factor, Square):
-            values.append(room.product([(factor.base, 2)]))
-            room.terms -= len(values[-1])
-        elif type(factor) is Polynomial and factor.context() is ring:
+        if not isinstance(factor, Square):
             for permutation in over:
                 _require(scope, Fact(permuted(factor, permutation)), place)
-            values.append(factor)
-        else:
-            raise Rejected(place, f"{factor!s:.500} >= 0 is not a fact here")
-    return values
+    return bases
+
+
+def _in_bases(terms: Polynomial | SparseTerms, powers: list[int]) -> Polynomial | SparseTerms:
+    """Given the power of its base that each factor is."""
+    if 2 not in powers:
+        return terms
+    if isinstance(terms, tuple):
+        return tuple([(tuple([(i, k * powers[i]) for i, k in m]), c) for m, c in terms])
+    return terms.inflate(powers)
 
 
 def _is_nonzero(factor: Polynomial | Square, scope: Scope, over: Sequence[Permutation]) -> bool:

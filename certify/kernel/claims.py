@@ -12,7 +12,8 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 Polynomial = fmpq_mpoly
 Ring = fmpq_mpoly_ctx
 Point = tuple[fmpq, ...]
-Powers = list[tuple[int, int]]  # a monomial: its variables' positions, with their exponents
+Powers = tuple[tuple[int, int], ...]  # a monomial: its variables' rising positions, and exponents
+SparseTerms = tuple[tuple[Powers, fmpq], ...]  # FLINT's terms store every variable's exponent
 Relation = Literal["<=", ">=", "=", "<", ">", "!="]
 Sign = Literal[">=", ">", "=", "!="]
 
@@ -76,15 +77,17 @@ def written_terms(p: Polynomial) -> dict[str, str]:
     return {monomial or "1": sign.strip("+") + (size or "1") for sign, size, monomial in terms}
 
 
-def sparse_terms(p: Polynomial) -> list[tuple[Powers, fmpq]]:
+def sparse_terms(p: Polynomial | SparseTerms) -> SparseTerms:
     """Unlike `terms`, this makes no list of all the exponents for each term."""
+    if isinstance(p, tuple):
+        return p
     positions = positions_of(p.context())
 
     def powers(monomial: str) -> Powers:
         written = [power.partition("^") for power in monomial.split("*") if power != "1"]
-        return [(positions[name], int(exponent or 1)) for name, _, exponent in written]
+        return tuple([(positions[name], int(exponent or 1)) for name, _, exponent in written])
 
-    return list(zip(map(powers, written_terms(p)), p.coeffs(), strict=True))
+    return tuple(zip(map(powers, written_terms(p)), p.coeffs(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,15 @@ from certify.kernel.claims import (
 )
 from certify.kernel.formulas import Glossary
 from certify.kernel.points import Enclosure, Witness
-from certify.kernel.values import members, names_in, number, point, sized_polynomial, typed
+from certify.kernel.values import (
+    members,
+    names_in,
+    number,
+    point,
+    sized_polynomial,
+    sparse_polynomial,
+    typed,
+)
 
 FORMAT, VERSIONS = "certify-certificate", (1, 2)
 
@@ -122,7 +130,7 @@ class _Decoder:
 
     def terms(self, value: Any, ring: Ring, place: str, names: tuple[str, ...]) -> Polynomial:
         result, size = sized_polynomial(value, ring, place, names)
-        self.spend(size, place)
+        self.room = limits.spend(self.room, size, place)
         return result
 
     def polynomial(self, value: Any, place: str) -> Polynomial:
@@ -152,11 +160,11 @@ class _Decoder:
         return Fact(self.polynomial(polynomial, place), sign)
 
     def factor(self, value: Any, place: str) -> Polynomial | proofs.Square:
-        match value:
-            case {"fact": fact} if len(value) == 1:
-                return self.polynomial(fact, place)
-            case {"square": base} if len(value) == 1:
-                return proofs.Square(self.polynomial(base, place))
+        if type(value) is dict and len(value) == 1:
+            if "fact" in value:
+                return self.polynomial(value["fact"], place)
+            if "square" in value:
+                return proofs.Square(self.polynomial(value["square"], place))
         raise Unreadable(place, 'expected {"fact": polynomial} or {"square": polynomial}')
 
     def multiple(self, value: Any, place: str) -> proofs.Multiple:
@@ -193,9 +201,10 @@ class _Decoder:
                 optional = f"multiples {self.newer('over')}"
                 _, factors, terms = members(step, place, "rule factors terms", optional)
                 names = names_in(list(typed(factors, dict, place)), f"{place}.factors")
+                read = sparse_polynomial if len(names) > limits.NARROW else self.terms
                 return proofs.Identity(
                     tuple([self.factor(factors[n], f"{place}.factors.{n}") for n in names]),
-                    self.terms(terms, proofs.term_ring(len(names)), f"{place}.terms", names),
+                    read(terms, proofs.term_ring(len(names)), f"{place}.terms", names),
                     _each(step.get("multiples", []), self.multiple, f"{place}.multiples"),
                     self.over(step, place),
                 )

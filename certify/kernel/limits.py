@@ -4,11 +4,12 @@ An estimate here decides only whether and how to multiply out, never what the re
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from math import comb, prod
 
 from flint import fmpq, fmpz
 
-from certify.kernel.claims import Polynomial, Ring, Unreadable, sparse_terms
+from certify.kernel.claims import Polynomial, Ring, SparseTerms, Unreadable, sparse_terms
 
 MAX_DEPTH = 200
 MAX_FACTS = 20_000
@@ -24,6 +25,7 @@ MAX_FILE_BITS = 2**33
 MAX_WORK = 2**32
 COPY_BITS = 448  # of Python's copy of a coefficient, which a file's polynomials do not keep
 NARROW = 64  # in more variables than this, FLINT's substitution costs more than multiplying out
+SHORT = 16  # terms, which FLINT copies in the time that Python takes to call it
 
 
 def common_denominator(denominators: Iterable[fmpz], terms: int) -> fmpz | None:
@@ -74,12 +76,12 @@ def total(parts: Iterable[Polynomial], ring: Ring, room: "Room | None" = None) -
     """The sum. Like is added to like, to stay near linear time."""
     sums: list[Polynomial] = []
     for part in parts:
-        while sums and len(sums[-1]) <= 2 * len(part):
+        while sums and len(sums[-1]) <= 2 * len(part) + SHORT:
             part = part + sums.pop()
         if room and len(part) > room.terms:
             room.allow(len(part))
         sums.append(part)
-    return sum(reversed(sums), ring.constant(0))
+    return sums[0] if len(sums) == 1 else sum(reversed(sums), ring.constant(0))
 
 
 class Room:
@@ -104,7 +106,9 @@ class Room:
         return total(parts, self.ring, self)
 
     def product(self, powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
-        count = prod([comb(len(p) + k - 1, k) for p, k in powers])
+        count = 1
+        for p, k in powers:
+            count *= comb(len(p) + k - 1, k)
         if count > self.terms:
             degree = sum(k * int(p.total_degree()) for p, k in powers)
             box = [0] * self.ring.nvars()
@@ -113,13 +117,15 @@ class Room:
             self.allow(min(comb(self.ring.nvars() + degree, degree), prod(d + 1 for d in box)))
         elif not count:
             return self.ring.constant(0)
-        product, *rest = [p if k == 1 else p**k for p, k in powers] or [self.ring.constant(1)]
-        for power in rest:
-            self.pairs -= len(product) * len(power)
-            if self.pairs < 0:
-                raise Unreadable(self.place, "multiplying this out would take too long")
-            product = product * power
-        return product
+        product = None
+        for p, k in powers:
+            power = p if k == 1 else p**k
+            if product is not None:
+                self.pairs -= len(product) * len(power)
+                if self.pairs < 0:
+                    raise Unreadable(self.place, "multiplying this out would take too long")
+            product = power if product is None else product * power
+        return self.ring.constant(1) if product is None else product
 
 
 def room_to_add(parts: Sequence[Polynomial], ring: Ring, place: str) -> Room:
@@ -135,32 +141,41 @@ def product_of(
 
 
 def expand(
-    outer: Polynomial, inner: Sequence[Polynomial], ring: Ring, place: str, limit: int = MAX_BITS
+    outer: Polynomial | SparseTerms,
+    inner: Sequence[Polynomial],
+    ring: Ring,
+    place: str,
+    limit: int = MAX_BITS,
 ) -> Polynomial:
     """outer(inner), multiplied out in `ring`, unless that could take more than `limit` bits."""
-    terms = sparse_terms(outer) if len(inner) > NARROW else []
-    if terms:
-        used: Sequence[Polynomial] = [inner[i] for i in {i for m, _ in terms for i, _ in m}]
-        degree = max([sum([k for _, k in monomial]) for monomial, _ in terms])
+    if isinstance(outer, tuple) or len(inner) > NARROW:
+        outer, degrees = sparse_terms(outer), [0] * len(inner)
+        degree, weights = 0, [weight for _, weight in outer]
+        for monomial, _ in outer:
+            own = 0
+            for i, k in monomial:
+                degrees[i], own = k if k > degrees[i] else degrees[i], own + k
+            degree = own if own > degree else degree
+        used: Sequence[Polynomial] = list(compress(inner, degrees))
     else:
-        used, degree = inner, degree_of([outer])
+        used, degree, weights = inner, degree_of([outer]), outer.coeffs()
     bits = degree * joint_height(used)
     if bits > 2**10:  # then a closer estimate is worth its time
-        powers = zip(outer.degrees(), inner, strict=True)
+        powers = zip(degrees if isinstance(outer, tuple) else outer.degrees(), inner, strict=True)
         bits = min(bits, sum(int(k) * height(p.coeffs()) for k, p in powers if k > 0))
     reach = degree * degree_of(used)
-    room = Room(ring, height(outer.coeffs()) + bits, reach, place, limit)
+    room = Room(ring, height(weights) + bits, reach, place, limit)
     # `compose` is quickest for few factors. It cannot be stopped, so its result must be small too.
     small = min(room.terms, max(64 * len(outer), 2**12))
-    if len(inner) <= NARROW and (
+    if not isinstance(outer, tuple) and (
         comb(ring.nvars() + reach, reach) <= small
         or len(outer) * max([1, *map(len, inner)]) ** min(degree, 64) <= small
         or _box_terms(outer, inner, ring) <= small
     ):
         return outer.compose(*inner, ctx=ring)
     return room.sum(
-        room.product([(inner[i], k) for i, k in monomial]) * coefficient
-        for monomial, coefficient in terms or sparse_terms(outer)
+        room.product([(inner[i], k) for i, k in monomial]) * weight
+        for monomial, weight in sparse_terms(outer)
     )
 
 

@@ -25,6 +25,8 @@ from certify.kernel.formulas import Meaning, Reading, read_claim
 from certify.kernel.limits import NARROW, Room, degree_of, expand, height, size_of, spend
 from certify.kernel.proofs import term_ring
 
+_MAX_FACTORED_DEGREE, _MAX_FACTORED_BITS = 200, 2**23  # factoring cannot be interrupted
+
 
 @dataclass(frozen=True)
 class Enclosure:
@@ -102,7 +104,8 @@ def negation_of(goal: Fact) -> Fact:
 def vanishing_factors(goal: Fact) -> list[Fact]:
     """Where one of these holds, a strict goal fails. Unlike a square, it can be enclosed."""
     p, sign = goal
-    factors = p.factor()[1] if sign in (">", "!=") else []
+    is_small = p.total_degree() <= _MAX_FACTORED_DEGREE and size_of(p) <= _MAX_FACTORED_BITS
+    factors = p.factor()[1] if sign in (">", "!=") and is_small else []
     return [Fact(factor, "=") for factor, _ in factors if (p % factor).is_zero()]
 
 
@@ -111,8 +114,9 @@ def check_counterexample(claim: Claim, witness: Witness, conclusion: int = 0) ->
     goal = reading.goals[conclusion]
     try:
         return check_in_domain(reading, witness, [negation_of(goal)])
-    except Rejected:
-        for zero in vanishing_factors(goal):
+    except Rejected as fault:
+        may_straddle = isinstance(witness, Enclosure) and not isinstance(fault, Unreadable)
+        for zero in vanishing_factors(goal) if may_straddle else ():
             with suppress(Rejected):
                 return check_in_domain(reading, witness, [zero])
         raise

@@ -17,6 +17,7 @@ from certify.kernel.claims import (
     Point,
     Polynomial,
     Ring,
+    SparseTerms,
     Unreadable,
     check_lists,
     sparse_terms,
@@ -50,11 +51,11 @@ class Identity:
 
     With `over`, p is the sum of that under each permutation, such as a cyclic sum. For p > 0, one
     term must have only positive factors. For p != 0, the same may be shown of -p instead. For
-    p = 0, there must be no terms.
+    p = 0, there must be no terms. With many factors, `terms` is much smaller in its sparse form.
     """
 
     factors: tuple[Polynomial | Square, ...]
-    terms: Polynomial
+    terms: Polynomial | SparseTerms
     multiples: tuple[Multiple, ...] = ()
     over: tuple[Permutation, ...] = ()
 

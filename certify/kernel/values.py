@@ -5,16 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache, reduce
-from operator import itemgetter, mul
-from typing import Any
+from operator import add, mul
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
 from certify.kernel import limits
-from certify.kernel.claims import Point, Polynomial, Ring, Unreadable
+from certify.kernel.claims import Point, Polynomial, Powers, Ring, SparseTerms, Unreadable
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*(?:_[+-])?'*")
 _NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
+_SHORT_WHOLE = re.compile(r"-?[0-9]{1,600}")
 _EXPONENT = re.compile(r"[1-9][0-9]{0,8}")
 _ONE = fmpz(1)
 _WIDE = 32  # in more variables than this, a list of every exponent costs more than arithmetic
@@ -86,10 +87,11 @@ def _over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[
     integer: Callable[[Any], Any] = int
     is_whole = True
     for text in texts:
-        if type(text) is not str or len(text) > 600 or not _NUMBER.fullmatch(text):
-            number(text, place)  # raises, unless the number is merely long
-            integer = fmpz  # `int` is quicker, but may refuse 640 digits
-        is_whole = is_whole and "/" not in text
+        if type(text) is not str or not _SHORT_WHOLE.fullmatch(text):
+            is_whole = False
+            if type(text) is not str or len(text) > 600 or not _NUMBER.fullmatch(text):
+                number(text, place)  # raises, unless the number is merely long
+                integer = fmpz  # `int` is quicker, but may refuse 640 digits
     if is_whole:
         return map(integer, texts), _ONE
     fractions = [text.partition("/") for text in texts]
@@ -106,37 +108,54 @@ def sized_polynomial(
 ) -> tuple[Polynomial, int]:
     """The polynomial, and the bits that it takes beyond its text."""
     integers, common = _over_one_denominator(typed(value, dict, place).values(), place)
-    bits, width = common.bit_length(), ring.nvars()
+    bits, width, reader = common.bit_length(), ring.nvars(), _monomial_reader(ring, names)
     sparse = width > _WIDE or bits > 2**12  # `from_dict` would be quadratic
-    read, build = _monomial_reader(ring, names, sparse)
-    try:
-        monomials = list(map(read, value))
-    except ValueError as error:
-        raise Unreadable(place, str(error)) from None
-    degree = max([0, *map(itemgetter(0), monomials)]) if sparse else 0
+    monomials, degree = [], 0
+    if not sparse:
+        monomials = _distinct(value, reader.exponents, place)
+    elif not reader.linear.issuperset(value):
+        degree, _ = max(_distinct(value, reader.powers, place))
     size = len(value) * limits.bits_per_term(bits, width, degree)
     if size > limits.MAX_BITS:
         raise Unreadable(place, f"this would take over {limits.MAX_BITS >> 23} MiB")
-    terms = dict(zip(monomials, integers, strict=True))
-    if len(terms) < len(value):
-        raise Unreadable(place, "a monomial is written twice")
-    whole = (
-        limits.total(map(mul, map(build, terms), terms.values()), ring)
-        if sparse
-        else ring.from_dict(terms)
-    )
+    if sparse:
+        terms = map(mul, map(reader.polynomial, value), integers)
+        whole = reduce(add, terms) if 0 < len(value) <= limits.SHORT else limits.total(terms, ring)
+    else:
+        whole = ring.from_dict(dict(zip(monomials, integers, strict=True)))
     return whole / common if bits > 1 else whole, size - len(value) * limits.COPY_BITS
 
 
-@lru_cache(maxsize=64)
-def _monomial_reader(
-    ring: Ring, names: tuple[str, ...], sparse: bool
-) -> tuple[Callable[[str], Any], Callable[[Any], Polynomial]]:
-    """Reads a monomial as all its exponents or, if `sparse`, as its degree and a set of powers.
+def sparse_polynomial(value: Any, ring: Ring, place: str, names: tuple[str, ...]) -> SparseTerms:
+    """It takes no more than a multiple of its text."""
+    weights = [number(text, place) for text in typed(value, dict, place).values()]
+    monomials = _distinct(value, _monomial_reader(ring, names).powers, place)
+    return tuple([(powers, c) for (_, powers), c in zip(monomials, weights, strict=True) if c])
 
-    The second function makes a polynomial of the latter.
-    """
+
+def _distinct(texts: Collection[str], read: Callable[[str], Any], place: str) -> list[Any]:
+    try:
+        monomials = list(map(read, texts))
+    except ValueError as error:
+        raise Unreadable(place, str(error)) from None
+    if len(set(monomials)) < len(texts):
+        raise Unreadable(place, "a monomial is written twice")
+    return monomials
+
+
+class _MonomialReader(NamedTuple):
+    """Reads a monomial as its degree and its powers, as all its exponents, or as a polynomial."""
+
+    linear: frozenset[str]  # no two of these texts are the same monomial
+    powers: Callable[[str], tuple[int, Powers]]
+    exponents: Callable[[str], tuple[int, ...]]
+    polynomial: Callable[[str], Polynomial]
+
+
+@lru_cache(maxsize=64)
+def _monomial_reader(ring: Ring, names: tuple[str, ...]) -> _MonomialReader:
     positions = {name: position for position, name in enumerate(names or ring.names())}
+    indices, zeros = range(len(positions)), [0] * len(positions)
 
     @lru_cache(maxsize=2**14)
     def read_power(text: str) -> tuple[int, int]:
@@ -147,23 +166,30 @@ def _monomial_reader(
             raise ValueError(f"the exponent in {text!r:.60} is not from 1 to {limits.MAX_EXPONENT}")
         return positions[name], int(exponent or 1)
 
-    @lru_cache(maxsize=2**17)  # the cells of a proof repeat their monomials
-    def read(text: str) -> Any:
+    def read(text: str) -> dict[int, int]:
         written = text.split("*") if text != "1" else ()
-        powers = dict(map(read_power, written))
-        if len(powers) < len(written):
+        found = dict(map(read_power, written))
+        if len(found) < len(written):
             raise ValueError(f"{text!r:.60} has a name twice")
-        if sparse:
-            return sum(powers.values()), frozenset(powers.items())
-        return tuple(map(powers.get, indices, zeros))
+        return found
+
+    @lru_cache(maxsize=2**17)  # the cells of a proof repeat their monomials
+    def powers(text: str) -> tuple[int, Powers]:
+        if text in positions:
+            return 1, ((positions[text], 1),)
+        found = read(text)
+        return sum(found.values()), tuple(sorted(found.items()))
+
+    @lru_cache(maxsize=2**17)
+    def exponents(text: str) -> tuple[int, ...]:
+        return tuple(map(read(text).get, indices, zeros))
 
     @lru_cache(maxsize=2**8)  # each holds every variable's exponent
-    def build(monomial: Any) -> Polynomial:
-        powers = (ring.gen(i) if k == 1 else ring.gen(i) ** k for i, k in monomial[1])
-        return reduce(mul, powers) if monomial[0] else ring.constant(1)
+    def built(text: str) -> Polynomial:
+        factors = [ring.gen(i) if k == 1 else ring.gen(i) ** k for i, k in powers(text)[1]]
+        return reduce(mul, factors) if factors else ring.constant(1)
 
-    indices, zeros = range(len(positions)), [0] * len(positions)
-    return read, build
+    return _MonomialReader(frozenset([*positions, "1"]), powers, exponents, built)
 
 
 def names_in(names: Any, place: str) -> tuple[str, ...]:

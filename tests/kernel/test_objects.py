@@ -18,6 +18,7 @@ from certify.kernel.claims import (
     Unreadable,
     ring_of,
 )
+from certify.kernel.decode import decode
 from certify.kernel.points import Enclosure, value_at
 from certify.kernel.proofs import (
     Each,
@@ -31,7 +32,9 @@ from certify.kernel.proofs import (
     Symmetry,
     term_ring,
 )
+from certify.proving.proof.building import plus
 from certify.proving.proof.encode import encode
+from certify.proving.proof.terms import identity_from
 
 RING = ring_of(["x", "y"])
 x, y = RING.gens()
@@ -60,6 +63,13 @@ def in_twins():
     a, _, t = ring_of(["x", "x", "t"]).gens()
     conclusion = Statement(t, ">=", a - a, (Operation("abs", ("x",)), fmpq(0)))
     return Claim((), conclusion, definitions=(Definition("abs", (a,)),)), Identity((t,), F)
+
+
+FIRST = ((0, 1),)
+
+
+def sparse(*terms):
+    return Identity((x,), terms)
 
 
 def written(*sides):
@@ -114,6 +124,19 @@ BAD = {
     "a short witness with no constraints": (Claim((), ge(ZERO)), Identity((), NO_TERMS), ()),
     "a float": (CLAIM, PROOF, (0.5, 1)),
     "a Fraction": (CLAIM, by_x((Fraction(1, 2), 1))),
+    "a negative sparse weight": (Claim((ge(x),), ge(-x)), sparse((FIRST, fmpq(-1)))),
+    "a sparse weight of zero as the strict term": (
+        Claim((ge(x),), Statement(x, ">", ZERO)),
+        sparse((FIRST, fmpq(1)), ((), fmpq(0))),
+    ),
+    "a float as a sparse weight": (CLAIM, sparse((FIRST, 1.0))),
+    "a sparse monomial twice": (CLAIM, sparse((FIRST, fmpq(1, 2)), (FIRST, fmpq(1, 2)))),
+    "a factor twice in a monomial": (Claim((ge(x),), ge(x * x)), sparse((FIRST * 2, fmpq(1)))),
+    "a factor counted from the end": (CLAIM, sparse((((-1, 1),), fmpq(1)))),
+    "a factor past the end": (CLAIM, sparse((((1, 1),), fmpq(1)))),
+    "an exponent of zero": (Claim((ge(x),), ge(ZERO + 1)), sparse((((0, 0),), fmpq(1)))),
+    "an iterator as a monomial": (Claim((ge(x),), ge(ZERO + 1)), sparse((iter(FIRST), fmpq(1)))),
+    "a list of sparse terms": (CLAIM, Identity((x,), [(FIRST, fmpq(1))])),
     "a hole": (CLAIM, Split(y, PROOF, None)),
     "a solver's status": (CLAIM, "optimal"),
 }
@@ -122,6 +145,18 @@ BAD = {
 def test_the_unspoilt_proofs_are_accepted():
     check(CLAIM, PROOF, (fmpq(1, 2), 1))
     check(CLAIM, by_x((1, 1)))
+    check(CLAIM, sparse((FIRST, fmpq(1))))
+
+
+def test_thousands_of_squares_are_checked_and_read_back():
+    bases = [k * x + y - 1 for k in range(1, 9001)]
+    terms = [(fmpq(k), [Square(base), x]) for k, base in enumerate(bases, 1)]
+    goal = sum(weight * square.base**2 * x for weight, (square, _) in terms)
+    claim, proof = Claim((ge(x),), ge(goal)), identity_from(terms)
+    check(claim, proof)
+    assert decode(encode(claim, proof))[1] == proof
+    with pytest.raises(Rejected, match="differ"):
+        check(claim, plus(proof, fmpq(1, 10**30)))
 
 
 @pytest.mark.parametrize("name", BAD)

@@ -88,6 +88,7 @@ def test_only_a_strict_goal_fails_where_a_factor_vanishes():
         assert Fact(second, "=") in factors
     assert vanishing_factors(Fact(p, ">=")) == []
     assert vanishing_factors(Fact(p - p + 3, ">")) == []
+    assert vanishing_factors(Fact(x**2520 - y**2520, ">")) == []  # too slow to factor
 
 
 def test_a_square_is_refuted_at_an_irrational_zero_in_the_domain():

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from math import prod
+from math import inf, prod
 
 from flint import fmpq
 
-from certify.kernel.claims import Fact, Polynomial, Ring, text_of
-from certify.kernel.limits import total
+from certify.kernel.claims import Fact, Polynomial, Ring, SparseTerms, sparse_terms, text_of
+from certify.kernel.limits import NARROW, total
 from certify.kernel.proofs import (
     Cases,
     Divide,
@@ -38,13 +38,32 @@ def identity_of(
 ) -> Identity:
     """Σ weight · Π factors, naming only the factors that it uses."""
     used = sorted({index for product, weight in weights.items() if weight for index in product})
-    ring = term_ring(len(used))
-    names = dict(zip(used, ring.gens(), strict=True))
-    return Identity(
-        tuple(factors[index] for index in used),
-        _combination(names, weights, ring),
-        tuple(multiple for multiple in multiples if not multiple.times.is_zero()),
-    )
+    if len(used) > NARROW:
+        places = {index: place for place, index in enumerate(used)}
+        terms: Polynomial | SparseTerms = tuple(
+            (tuple([(places[i], product.count(i)) for i in sorted(set(product))]), fmpq(weight))
+            for product, weight in sorted(weights.items(), key=lambda term: (*term[0], inf))
+            if weight
+        )
+    else:
+        ring = term_ring(len(used))
+        terms = _combination(dict(zip(used, ring.gens(), strict=True)), weights, ring)
+    kept = tuple(multiple for multiple in multiples if not multiple.times.is_zero())
+    return Identity(tuple(factors[index] for index in used), terms, kept)
+
+
+def weights_of(identity: Identity) -> dict[Product, fmpq]:
+    terms = sparse_terms(identity.terms)
+    return {tuple([i for i, k in powers for _ in range(k)]): weight for powers, weight in terms}
+
+
+def plus(identity: Identity, constant: fmpq) -> Identity:
+    if not isinstance(identity.terms, tuple):
+        return replace(identity, terms=identity.terms + constant)
+    terms = dict(identity.terms)
+    if constant := constant + terms.pop((), 0):
+        terms[()] = constant
+    return replace(identity, terms=tuple(terms.items()))
 
 
 def value_of(factor: Factor) -> Polynomial:
@@ -101,10 +120,8 @@ def unfolded(identity: Identity) -> Identity:
     for permutation in identity.over:
         image = _mapped(identity, partial(permuted, permutation=permutation))
         places = list(map(position, image.factors))
-        for powers, weight in identity.terms.terms():
-            product = tuple(
-                sorted(i for i, k in zip(places, powers, strict=True) for _ in range(k))
-            )
+        for own, weight in weights_of(identity).items():
+            product = tuple(sorted(map(places.__getitem__, own)))
             weights[product] = weights.get(product, 0) + weight
         multiples += image.multiples
     return identity_of(factors, weights, multiples)

@@ -10,7 +10,9 @@ from certify.kernel.claims import (
     Formula,
     Operation,
     Point,
+    Polynomial,
     Ring,
+    SparseTerms,
     Statement,
     Unreadable,
     written_terms,
@@ -166,8 +168,17 @@ def _identity(identity: Identity, names: Sequence[str]) -> dict[str, Any]:
     return {
         "rule": "identity",
         "factors": factors,
-        "terms": written_terms(identity.terms),
+        "terms": _written_products(identity.terms),
         **_if_any(multiples=multiples, over=_permutations(identity.over, names)),
+    }
+
+
+def _written_products(terms: Polynomial | SparseTerms) -> dict[str, str]:
+    if not isinstance(terms, tuple):
+        return written_terms(terms)
+    return {
+        "*".join([f"f{i + 1}^{k}" if k > 1 else f"f{i + 1}" for i, k in powers]) or "1": str(weight)
+        for powers, weight in terms
     }
 
 

@@ -7,7 +7,14 @@ from flint import fmpq
 
 from certify.kernel.claims import Polynomial, Ring
 from certify.kernel.proofs import Identity, Multiple, Square
-from certify.proving.proof.building import Factor, Product, identity_of, sum_of, text_key
+from certify.proving.proof.building import (
+    Factor,
+    Product,
+    identity_of,
+    sum_of,
+    text_key,
+    weights_of,
+)
 
 Term = tuple[fmpq, Sequence[Factor]]
 """A weight, and the facts and squares that it multiplies. A list of terms is their sum."""
@@ -15,6 +22,11 @@ Term = tuple[fmpq, Sequence[Factor]]
 
 def identity_from(terms: Iterable[Term], multiples: Iterable[Multiple] = ()) -> Identity:
     return identity_of(*_numbered(terms), multiples)
+
+
+def terms_in(identity: Identity) -> list[Term]:
+    weights = weights_of(identity).items()
+    return [(weight, [identity.factors[i] for i in product]) for product, weight in weights]
 
 
 def multiplied_out(terms: Iterable[Term], ring: Ring) -> Polynomial:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Literal
@@ -12,6 +12,7 @@ from flint import fmpq
 from certify.kernel.claims import Polynomial
 from certify.kernel.limits import MAX_DEPTH
 from certify.kernel.proofs import Identity, Proof, Split
+from certify.proving.proof.building import plus
 from certify.proving.search.budget import WRAP_UP_SECONDS
 
 SECONDS_PER_TERM = 1e-5
@@ -72,7 +73,7 @@ class Leaf(Node):
         self.terms = len(identity.terms)
 
     def proof(self, bound: fmpq) -> Proof:
-        return replace(self.identity, terms=self.identity.terms + (self.lower - bound))
+        return plus(self.identity, self.lower - bound)
 
 
 @dataclass

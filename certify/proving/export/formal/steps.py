@@ -8,7 +8,7 @@ from math import prod
 
 from flint import fmpq, fmpz
 
-from certify.kernel.claims import Fact, Polynomial, sparse_terms, text_of
+from certify.kernel.claims import Fact, Polynomial, SparseTerms, sparse_terms, text_of
 from certify.kernel.proofs import (
     Cases,
     Divide,
@@ -211,13 +211,11 @@ class StepWriter:
                 nodes.append(f"(node {self._dialect.index(index)} {self._tree(group, depth + 1)} ")
         return "".join(nodes) + self._dialect.leaf(constant) + ")" * len(nodes)
 
-    def _products(self, polynomial: Polynomial) -> list[tuple[Product, fmpq]]:
-        degree = int(polynomial.total_degree())
+    def _products(self, polynomial: Polynomial | SparseTerms) -> list[tuple[Product, fmpq]]:
+        terms = sparse_terms(polynomial)
+        degree = max([sum([k for _, k in powers]) for powers, _ in terms], default=0)
         require(degree, self._dialect.capacity.degree, "it has a product of {} factors")
-        return sorted(
-            (tuple(i for i, power in powers for _ in range(power)), weight)
-            for powers, weight in sparse_terms(polynomial)
-        )
+        return sorted((tuple(i for i, k in powers for _ in range(k)), w) for powers, w in terms)
 
 
 def _denominator(numbers: Iterable[fmpq]) -> fmpz:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from certify.kernel.claims import Polynomial
+from certify.kernel.claims import Polynomial, sparse_terms
 from certify.kernel.proofs import Identity, Proof, Square, permuted
 from certify.proving.export.latex import formulas
 from certify.proving.export.latex.definitions import Definitions
@@ -156,7 +156,7 @@ class SumWriter:
             [place.source(permuted(base_of(f), order), "!=") for order in identity.over or [()]]
             for f in identity.factors
         ]
-        terms = ([i for i, k in enumerate(powers) if k] for powers in identity.terms.monoms())
+        terms = ([i for i, _ in powers] for powers, _ in sparse_terms(identity.terms))
         best = min((term for term in terms if all(all(sources[i]) for i in term)), key=len)
         shown = [self._writer.fact(base_of(identity.factors[i]), identity) for i in best]
         return shown, [source for i in best for source in sources[i] if source]
@@ -168,4 +168,5 @@ def _letters(shown: Math) -> list[str]:
 
 
 def _used(identity: Identity) -> list[Factor]:
-    return [f for f, k in zip(identity.factors, identity.terms.degrees(), strict=True) if k > 0]
+    used = {index for powers, _ in sparse_terms(identity.terms) for index, _ in powers}
+    return [identity.factors[index] for index in sorted(used)]

@@ -6,7 +6,7 @@ from functools import cache, reduce
 
 from flint import fmpq, fmpz
 
-from certify.kernel.claims import Polynomial, text_of
+from certify.kernel.claims import Polynomial, sparse_terms, text_of
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.export.latex import formulas
 from certify.proving.export.latex.definitions import Definitions
@@ -66,12 +66,12 @@ class TermWriter:
                 return self.fact(bases[key], identity, power)
             return self._notation.power(bases[key], power)
 
-        for powers, weight in identity.terms.terms():
+        for powers, weight in sparse_terms(identity.terms):
             gathered: Counter[str] = Counter()
-            for (size, parts), power in zip(keyed, powers, strict=True):
-                if power:
-                    gathered.update({key: k * int(power) for key, k in parts})
-                    weight *= size**power
+            for index, power in powers:
+                size, parts = keyed[index]
+                gathered.update({key: k * power for key, k in parts})
+                weight *= size**power
             listed = sorted(gathered, key=order.__getitem__)
             yield formulas.term(weight, [shown(key, gathered[key]) for key in listed])
         for multiple in self.kept(identity):

@@ -25,6 +25,7 @@ from certify.kernel.proofs import (
 )
 from certify.proving.export.latex.definitions import Definitions
 from certify.proving.proof.building import Factor, steps_of, unfolded, with_lemmas
+from certify.proving.proof.terms import terms_in
 
 _MOST_UNFOLDED = 4  # terms, that are quicker to read than a sum sign
 
@@ -65,8 +66,7 @@ def sole_fact(proof: Proof) -> tuple[Polynomial, fmpq] | None:
     """The fact and the weight, if the proof is an identity whose only term is their product."""
     if not isinstance(proof, Identity) or proof.over or len(proof.terms) != 1:
         return None
-    [(powers, weight)] = proof.terms.terms()
-    used = [f for f, k in zip(proof.factors, powers, strict=True) for _ in range(k)]
+    [(weight, used)] = terms_in(proof)
     return (used[0], weight) if len(used) == 1 and not isinstance(used[0], Square) else None
 
 

@@ -1,7 +1,7 @@
 """Proofs that fall short of their goal by a known amount, and the engine's way to find one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -11,6 +11,7 @@ from certify.kernel.claims import Polynomial, Statement
 from certify.kernel.proofs import Empty, Identity, Lemma, Lemmas, Proof
 from certify.kernel.scope import Scope
 from certify.proving.identities.signs.forms import ZERO, product_form
+from certify.proving.proof.building import plus
 
 if TYPE_CHECKING:
     from certify.proving.search.minimize import Outcome
@@ -32,7 +33,7 @@ def short_by(slack: fmpq, goal: Polynomial, proof: Proof) -> Shortfall:
         if not spare or isinstance(proof, Empty):
             return proof
         if isinstance(proof, Identity) and not proof.over:
-            return replace(proof, terms=proof.terms + spare)
+            return plus(proof, spare)
         total = product_form([goal + slack]) + product_form((), spare)
         return Lemmas((Lemma(goal + slack, proof),), total.identity())
 

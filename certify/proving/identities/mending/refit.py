@@ -16,7 +16,7 @@ from certify.proving.identities.signs.forms import (
     product_form,
     value_of,
 )
-from certify.proving.proof.building import text_key
+from certify.proving.proof.building import identity_of, text_key, weights_of
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.rationals import simplest_near
 from certify.proving.search.solvers.combination import Combinations
@@ -37,13 +37,13 @@ def snapped(identity: Identity, goal: Polynomial) -> Shortfall | None:
         return None
     for digits in _DIGITS_TRUSTED:
         radius = fmpq(1, 10**digits)
-        candidate = Identity(
-            tuple(
+        candidate = identity_of(
+            [
                 Square(_simplest(factor.base, radius)) if isinstance(factor, Square) else factor
                 for factor in identity.factors
-            ),
-            _simplest(identity.terms, radius),
-            tuple(Multiple(m.equality, _simplest(m.times, radius)) for m in identity.multiples),
+            ],
+            {p: simplest_near(w, abs(w) * radius) for p, w in weights_of(identity).items()},
+            [Multiple(m.equality, _simplest(m.times, radius)) for m in identity.multiples],
         )
         if (rest := goal - value_of(candidate, goal.context())).is_constant():
             return short_by(-constant_of(rest), goal, candidate)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from flint import fmpq
 from flint.utils.flint_exceptions import DomainError
 
-from certify.kernel.claims import Polynomial, Ring, text_of, written_terms
+from certify.kernel.claims import Polynomial, Ring, text_of
 from certify.kernel.limits import expand, product_of, total
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.proof.building import Factor, unfolded
-from certify.proving.proof.terms import Term, identity_from
+from certify.proving.proof.terms import Term, identity_from, terms_in
 from certify.proving.syntax.limits import MAX_EXPANSION_BITS
 
 ZERO, ONE = fmpq(0), fmpq(1)
@@ -59,14 +59,7 @@ def product_form(factors: Iterable[Factor] = (), weight: fmpq = ONE) -> Form:
 
 def form_of(identity: Identity) -> Form:
     plain = unfolded(identity)
-    named = dict(zip(plain.terms.context().names(), plain.factors, strict=True))
-
-    def factors(monomial: str) -> list[Factor]:
-        powers = [power.partition("^") for power in monomial.split("*") if power != "1"]
-        return [named[name] for name, _, k in powers for _ in range(int(k or 1))]
-
-    products = map(factors, written_terms(plain.terms))
-    return Form(list(zip(plain.terms.coeffs(), products, strict=True)), list(plain.multiples))
+    return Form(terms_in(plain), list(plain.multiples))
 
 
 def multiplied(*powers: tuple[Polynomial, int]) -> Polynomial:

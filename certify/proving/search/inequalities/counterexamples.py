@@ -19,7 +19,6 @@ from certify.proving.search.squares.algebraic import simple_rational
 from certify.proving.search.squares.race import Attempt
 from certify.proving.search.squares.samples import NOISE, Sampled
 from certify.proving.search.squares.setting import Setting
-from certify.proving.search.squares.sizes import HIGHEST_FACTORED
 
 _WALKS, _OFFSPRING, _GENERATIONS = 40, 8, 50
 _ROUNDS = 12
@@ -88,11 +87,7 @@ def counterexample(setting: Setting, domain: Sequence[Fact], goal: Fact) -> Atte
                 has_sign(p(*exact), s) for p, s in facts[::-1]
             ):
                 return exact
-        if (
-            found is None
-            and goal.sign != ">="
-            and goal.polynomial.total_degree() <= HIGHEST_FACTORED
-        ):
+        if found is None and goal.sign != ">=":
             tight = points[:, np.abs(values) <= NOISE][:, :2]
             for zero in vanishing_factors(goal) if tight.size else ():
                 found = found or next(_exact(setting, [*domain, zero], tight, setting.budget), None)

@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from certify.kernel.claims import Polynomial
+from certify.kernel.limits import expand
 from certify.kernel.proofs import Identity, Lemma, Proof, Square, term_ring
 from certify.proving.proof.building import identities_of, text_key, value_of, with_lemmas
 from certify.proving.search.reductions.equalities import Elimination
@@ -60,8 +61,8 @@ def _inlined(goals: list[Polynomial], steps: list[Identity]) -> Identity:
     ring, elimination = term_ring(len(factors)), Elimination(goals[-1])
     meanings = dict(zip(factors, ring.gens(), strict=True))
     for text, step in zip(texts, steps, strict=True):
-        meanings[text] = terms = step.terms.compose(
-            *(meanings[text_key(f)] for f in step.factors), ctx=ring
+        meanings[text] = terms = expand(
+            step.terms, [meanings[text_key(f)] for f in step.factors], ring, "proof"
         )
         for multiple in step.multiples:
             elimination.add(multiple.equality)

@@ -20,7 +20,7 @@ from certify.kernel.proofs import (
     permuted,
 )
 from certify.proving.proof.building import Factor, steps_of, text_key, value_of
-from certify.proving.proof.terms import Term, identity_from
+from certify.proving.proof.terms import Term, identity_from, terms_in
 from certify.proving.search.rationals import ONE
 from certify.proving.search.squares.symmetry import rotations
 
@@ -43,13 +43,6 @@ def summed(
 
 def product_of(*factors: Factor, weight: fmpq = ONE) -> Identity:
     return summed([(weight, factors)])
-
-
-def terms_in(identity: Identity) -> list[Term]:
-    return [
-        (weight, [f for f, k in zip(identity.factors, powers, strict=True) for _ in range(k)])
-        for powers, weight in identity.terms.terms()
-    ]
 
 
 def symmetric_sum(
