@@ -1,5 +1,7 @@
 """From a tree to the kernel's `Formula`, as it was typed, with rational constants worked out."""
 
+from typing import cast
+
 from flint import fmpq
 
 from certify.kernel.claims import Formula, Operation
@@ -27,26 +29,25 @@ class Converter:
         self._bits = 0
 
     def formula(self, node: Expression) -> Formula:
-        match node:
-            case Name():
-                return node.name
-            case Number():
-                return node.value
-            case Sum():
-                return self._sum(node)
-            case Product():
-                return self._product(node)
-            case Power():
-                return self._power(node)
-            case Orbit():
-                return self.formula(self.permuter.unrolled(node))
-            case Call():
-                arguments = tuple(map(self.formula, node.arguments))
-                if numbers := _numbers(arguments):
-                    pick = max if node.function == "max" else min
-                    return abs(numbers[0]) if node.function == "abs" else pick(numbers)
-                self._count_defined(len(arguments), node.start)
-                return Operation(node.function, arguments)
+        if type(node) is Name:
+            return node.name
+        if type(node) is Number:
+            return node.value
+        if type(node) is Product:
+            return self._product(node)
+        if type(node) is Power:
+            return self._power(node)
+        if type(node) is Sum:
+            return self._sum(node)
+        if type(node) is Orbit:
+            return self.formula(self.permuter.unrolled(node))
+        assert type(node) is Call
+        arguments = list(map(self.formula, node.arguments))
+        if numbers := _numbers(arguments):
+            pick = max if node.function == "max" else min
+            return abs(numbers[0]) if node.function == "abs" else pick(numbers)
+        self._count_defined(len(arguments), node.start)
+        return Operation(node.function, tuple(arguments))
 
     def _sum(self, node: Sum) -> Formula:
         terms: list[Formula] = []
@@ -67,11 +68,13 @@ class Converter:
 
     def _product(self, node: Product) -> Formula:
         """From left to right: a*b/c*d is ((a*b)/c)*d."""
-        parts = [(part, False) for part in node.factors] + [(part, True) for part in node.divisors]
-        if len(parts) > limits.MAX_FACTORS:
+        if len(node.factors) + len(node.divisors) > limits.MAX_FACTORS:
             raise Misread(node.start, f"a product may have at most {limits.MAX_FACTORS:,} factors")
+        if not node.divisors:
+            return self._times(list(map(self.formula, node.factors)), node.start)
+        parts = [(part, False) for part in node.factors] + [(part, True) for part in node.divisors]
         factors: list[Formula] = []
-        for part, divides in sorted(parts, key=lambda p: p[0].start) if node.divisors else parts:
+        for part, divides in sorted(parts, key=lambda pair: pair[0].start):
             formula = self.formula(part)
             if divides:
                 factors = [self._quotient(self._times(factors, node.start), formula, part.start)]
@@ -102,21 +105,19 @@ class Converter:
         base, exponent = self.formula(node.base), self.formula(node.exponent)
         if not isinstance(exponent, fmpq):
             raise Misread(node.exponent.start, "an exponent must be a whole number or a fraction")
-        if exponent.q > limits.MAX_DEGREE:
+        above, below = int(exponent.p), int(exponent.q)
+        if below > limits.MAX_DEGREE:
             cause = f"an exponent's denominator may be at most {limits.MAX_DEGREE:,}"
             raise Misread(node.exponent.start, cause)
-        if (
-            isinstance(base, fmpq)
-            and (root := _root(base, int(exponent.q), node.start)) is not None
-        ):
-            if abs(exponent.p) * root.height_bits() > limits.MAX_BITS:
+        if isinstance(base, fmpq) and (root := _root(base, below, node.start)) is not None:
+            if abs(above) * root.height_bits() > limits.MAX_BITS:
                 raise Misread(node.start, limits.TOO_MANY_DIGITS)
-            if not root and exponent < 0:
+            if not root and above < 0:
                 raise Misread(node.start, "this divides by zero")
-            return self._checked(root ** int(exponent.p), node.start)
-        if abs(exponent.p) > limits.MAX_DEGREE:
+            return self._checked(root**above, node.start)
+        if abs(above) > limits.MAX_DEGREE:
             raise Misread(node.start, limits.TOO_HIGH_A_DEGREE)
-        self._count_defined((exponent < 0) + (exponent.q > 1), node.start)
+        self._count_defined((above < 0) + (below > 1), node.start)
         return Operation("^", (base, exponent))
 
     def _checked(self, number: fmpq, position: int) -> fmpq:
@@ -134,10 +135,12 @@ class Converter:
             raise Misread(position, f"a problem may have at most {limits.MAX_DEFINED:,} {kinds}")
 
 
-def _numbers(formulas: list[Formula] | tuple[Formula, ...]) -> list[fmpq]:
+def _numbers(formulas: list[Formula]) -> list[fmpq]:
     """The formulas if all are numbers, and otherwise none."""
-    numbers = [formula for formula in formulas if isinstance(formula, fmpq)]
-    return numbers if len(numbers) == len(formulas) else []
+    for formula in formulas:
+        if type(formula) is not fmpq:
+            return []
+    return cast("list[fmpq]", formulas)
 
 
 def _root(number: fmpq, index: int, position: int) -> fmpq | None:
@@ -152,25 +155,31 @@ def _root(number: fmpq, index: int, position: int) -> fmpq | None:
 
 def is_expanded(node: Expression) -> bool:
     """Whether it is a sum of monomials, so that its polynomial says all that it does."""
-    if isinstance(node, Sum):
-        return all(_is_monomial(term) for _, term in node.terms)
-    return _is_monomial(node)
+    return _are_monomials([term for _, term in node.terms] if type(node) is Sum else [node])
 
 
-def _is_monomial(node: Expression) -> bool:
-    if isinstance(node, Name | Number):
-        return True
-    if isinstance(node, Product):
-        return all(map(_is_monomial, node.factors)) and all(
-            type(d) is Number for d in node.divisors
-        )
-    if isinstance(node, Power):
-        return isinstance(node.base, Name | Number) and _is_natural(node.exponent)
-    return isinstance(node, Sum) and len(node.terms) == 1 and _is_monomial(node.terms[0][1])
+def _are_monomials(pending: list[Expression]) -> bool:
+    for node in pending:
+        if type(node) is Name or type(node) is Number:
+            continue
+        if type(node) is Power:
+            if type(node.base) not in (Name, Number) or not _is_natural(node.exponent):
+                return False
+        elif type(node) is Product and _divides_by_numbers(node):
+            pending += node.factors
+        elif type(node) is Sum and len(node.terms) == 1:
+            pending.append(node.terms[0][1])
+        else:
+            return False
+    return True
 
 
 def _is_natural(node: Expression) -> bool:
-    return isinstance(node, Number) and node.value.q == 1 and node.value >= 0
+    return type(node) is Number and node.value.q == 1 and node.value.p >= 0
+
+
+def _divides_by_numbers(node: Product) -> bool:
+    return not node.divisors or all(type(divisor) is Number for divisor in node.divisors)
 
 
 def is_polynomial(node: Expression) -> bool:
@@ -179,9 +188,7 @@ def is_polynomial(node: Expression) -> bool:
         case Sum():
             return all(is_polynomial(term) for _, term in node.terms)
         case Product():
-            return all(map(is_polynomial, node.factors)) and all(
-                type(d) is Number for d in node.divisors
-            )
+            return _divides_by_numbers(node) and all(map(is_polynomial, node.factors))
         case Power():
             return is_polynomial(node.base) and _is_natural(node.exponent)
         case Orbit():

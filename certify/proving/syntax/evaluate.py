@@ -44,35 +44,32 @@ class Evaluator:
         self._room = limits.MAX_BITS_OF_TERMS // bits_per_term(0, ring.nvars())  # in terms
 
     def polynomial(self, node: Expression) -> Polynomial:
-        match node:
-            case Name():
-                return self._variables[node.name]
-            case Number():
-                return self.ring.constant(node.value)
-            case Product():
-                if (monomial := self._monomial(node.factors, node.divisors)) is not None:
-                    return monomial
-                factors = [*map(self.polynomial, node.factors)]
-                factors += map(self.reciprocal, node.divisors)
-                return self.multiply(factors, [1] * len(factors), node.start)
-            case Power():
-                if (monomial := self._monomial((node,), ())) is not None:
-                    return monomial
-                if isinstance(node.exponent, Number) and node.exponent.value.q > 1:
-                    return self._folded(node, "a root")
-                exponent = self.exponent(node.exponent)
-                base = self.reciprocal(node.base) if exponent < 0 else self.polynomial(node.base)
-                return self.multiply([base], [abs(exponent)], node.start)
-            case Sum():
-                self._allow(len(node.terms), node.start)
-                terms = []
-                for sign, term in node.terms:
-                    terms.append(self.polynomial(term) if sign > 0 else -self.polynomial(term))
-                return self.add(terms, node.start)
-            case Orbit():
-                return self.polynomial(self.permuter.unrolled(node))
-            case Call():
-                return self._folded(node, f"the function {node.function}")
+        if type(node) is Name:
+            return self._variables[node.name]
+        if type(node) is Number:
+            return self.ring.constant(node.value)
+        if type(node) is Product:
+            if (monomial := self._monomial(node.factors, node.divisors)) is not None:
+                return monomial
+            factors = [*map(self.polynomial, node.factors), *map(self._reciprocal, node.divisors)]
+            return self._multiply(factors, [1] * len(factors), node.start)
+        if type(node) is Sum:
+            self._allow(len(node.terms), node.start)
+            value_of = self.polynomial
+            terms = [value_of(term) if sign > 0 else -value_of(term) for sign, term in node.terms]
+            return terms[0] if len(terms) == 1 else self._add(terms, node.start)
+        if type(node) is Power:
+            if (monomial := self._monomial((node,), ())) is not None:
+                return monomial
+            if isinstance(node.exponent, Number) and node.exponent.value.q > 1:
+                return self._folded(node, "a root")
+            exponent = self.exponent(node.exponent)
+            base = self._reciprocal(node.base) if exponent < 0 else self.polynomial(node.base)
+            return self._multiply([base], [abs(exponent)], node.start)
+        if type(node) is Orbit:
+            return self.polynomial(self.permuter.unrolled(node))
+        assert type(node) is Call
+        return self._folded(node, f"the function {node.function}")
 
     def _folded(self, node: Expression, kind: str) -> Polynomial:
         if isinstance(value := Converter(self.permuter).formula(node), fmpq):
@@ -120,7 +117,7 @@ class Evaluator:
             )
         return int(constant_of(value).p)
 
-    def reciprocal(self, node: Expression) -> Polynomial:
+    def _reciprocal(self, node: Expression) -> Polynomial:
         value = self.polynomial(node)
         if value.is_zero():
             raise Misread(node.start, "this divides by zero")
@@ -128,14 +125,14 @@ class Evaluator:
             raise Misread(node.start, "this divides by a variable, so it is no polynomial")
         return self.ring.constant(1 / constant_of(value))
 
-    def add(self, terms: list[Polynomial], position: int) -> Polynomial:
+    def _add(self, terms: list[Polynomial], position: int) -> Polynomial:
         if len(terms) > 2:
             leading = [term.leading_coefficient() for term in terms if not term.is_zero()]
             if height(leading) > 3 * limits.MAX_BITS:
                 raise Misread(position, limits.TOO_MANY_DIGITS)
         return total(terms, self.ring)
 
-    def multiply(self, bases: list[Polynomial], powers: list[int], position: int) -> Polynomial:
+    def _multiply(self, bases: list[Polynomial], powers: list[int], position: int) -> Polynomial:
         degree, bits, size = 0, 0, 1
         for base, k in zip(bases, powers, strict=True):
             degree += k * max(int(base.total_degree()), 0)

@@ -10,7 +10,7 @@ atom    = number | name | '(' sum ')' | '|' sum '|' | fraction | root | function
 import re
 from collections.abc import Mapping
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from certify.proving.syntax import limits
 from certify.proving.syntax.functions import function_or_fraction
@@ -30,11 +30,15 @@ from certify.proving.syntax.tree import (
 
 _IN_A_PRODUCT = OPERAND_STARTS | {"*", "/", "//", "|"}
 _BINDING = frozenset(["word", "number", ")", "right |", "small fraction", "*", "/", "-"])
+_CLOSED = ("word", "number", ")", "superscript", "small fraction")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMERIC_FRACTION = re.compile(r"\\.?frac( *([0-9]|\{ *[0-9]+ *\})){2}|[¼-¾⅐-⅞]")
 _REPEATING = re.compile(r"\(([0-9]+)\)(?![\^⁰¹²³⁴-⁹]|\*\*)")
 _ROUNDINGS = {"[": "whole part", "\\{": "fractional part"}
 _WORD_DIGITS = 18  # of a whole number that needs no check of its size
+_SMALL_NUMBERS = {str(k): fmpq(k) for k in range(100)}  # most of those that people type
+_PLAIN_EXPONENTS = {str(k): fmpq(k) for k in range(2, 10)}  # which have no second reading
+_LONGEST_SHARED = 200  # characters in a bracket that is looked up by its text
 
 
 class ExpressionParser:
@@ -51,6 +55,8 @@ class ExpressionParser:
         self.inside = ""  # the kind of the innermost open bracket
         self.bar_is_doubtful = self.bar_was_closed = False
         self._digits = 0
+        self._brackets: dict[str, Sum] = {}
+        self._may_share = "|" not in self.kinds  # how bars pair depends on those before them
 
     def sum(self) -> Expression:
         kinds, first = self.kinds, self.at
@@ -61,10 +67,14 @@ class ExpressionParser:
             if kinds[self.at] not in ("+", "-"):
                 return node
             terms = [(1, node)]
-        while (kind := kinds[self.at]) in ("+", "-"):
+        while (kind := kinds[at := self.at]) in ("+", "-"):
             if kind == "-" and not self.inside:
-                self.joints.append(self.at)
-            terms.append((self._signs(), self.product()))
+                self.joints.append(at)
+            if kinds[at + 1] in ("+", "-"):
+                sign = self._signs()
+            else:
+                sign, self.at = 1 if kind == "+" else -1, at + 1
+            terms.append((sign, self.product()))
         return Sum(self.starts[first], self.ends[self.at - 1], tuple(terms))
 
     def _signs(self) -> int:
@@ -79,16 +89,19 @@ class ExpressionParser:
         if kinds[self.at] not in _IN_A_PRODUCT:
             return node
         factors, divisors = [node], []
-        while (kind := kinds[self.at]) in _IN_A_PRODUCT:
+        while (kind := kinds[at := self.at]) in _IN_A_PRODUCT:
             if kind == "*":
-                self.at += 1
-                factors.append(self._signed())
+                self.at = at + 1
+                factors.append(self._signed() if kinds[at + 1] in ("+", "-") else self._factor())
             elif kind in ("/", "//"):
                 divisors.append(self._divisor(factors[-1]))
             elif kind == "|" and self.inside == "|":
                 break
             else:
-                self._check_adjacent(factors[-1])
+                if not self.inside:
+                    self.joints.append(at)
+                if kind != "word":
+                    self._check_adjacent(factors[-1])
                 factors.append(self._factor())
         if len(factors) == 1 and not divisors:
             return node
@@ -101,38 +114,60 @@ class ExpressionParser:
         return Sum(start, node.end, ((sign, node),))
 
     def _factor(self) -> Expression:
-        at = self.at
-        kind = self.kinds[at]
+        at, kinds, texts = self.at, self.kinds, self.texts
+        kind = kinds[at]
         node: Expression
         if kind == "word":
             self.at = at + 1
-            node = Name(self.starts[at], self.ends[at], self.names[self.texts[at]])
+            node = Name(self.starts[at], self.ends[at], self.names[texts[at]])
         elif kind == "number":
             node = self.number()
+        elif texts[at] == "(" and kind == "(":
+            node = self._round_bracket()
         elif kind == "(":
             node = self.group()
-            if self.tokens.is_latex and self.texts[at] == "{":
+            if self.tokens.is_latex and texts[at] == "{":
                 self._check_braces(at, node)
-            elif self.texts[at] in _ROUNDINGS:
+            elif texts[at] in _ROUNDINGS:
                 self._check_is_no_rounding(at)
         elif kind == "orbit":
             return self._orbit()
         else:
             node = function_or_fraction(self, kind)
-        kind = self.kinds[self.at]
+        kind = kinds[at := self.at]
+        exponent: Expression
         if kind == "^":
-            exponent = self.exponent()
+            digit = _PLAIN_EXPONENTS.get(texts[at + 1])
+            if digit is None or kinds[at + 2] in ("^", "superscript"):
+                exponent = self.exponent()
+            else:
+                exponent, self.at = Number(self.starts[at + 1], self.ends[at + 1], digit), at + 2
         elif kind == "superscript":
             exponent = self.superscript()
         else:
             return node
         return Power(node.start, exponent.end, node, exponent)
 
+    def _round_bracket(self) -> Expression:
+        """A proof repeats a few factors, so a sum that was written before shares its terms."""
+        first, text = self.at, self.tokens.text
+        start = self.starts[first]
+        end = text.find(")", start, start + _LONGEST_SHARED) + 1
+        written = text[start:end]
+        if (same := self._brackets.get(written)) is not None:
+            self.at = self.texts.index(")", first) + 1
+            return Sum(start, end, same.terms)
+        node = self.group()
+        if type(node) is Sum and node.end == end and self._may_share:
+            self._brackets[written] = node
+        return node
+
     def number(self) -> Number:
         at = self.at
         text, self.at = self.texts[at], at + 1
-        is_plain = len(text) <= _WORD_DIGITS and text.isdigit()
-        value = fmpq(int(text)) if is_plain else self._decimal(text, self.starts[at])
+        if (value := _SMALL_NUMBERS.get(text)) is None:
+            is_plain = len(text) <= _WORD_DIGITS and text.isdigit()
+            value = fmpq(int(text)) if is_plain else self._decimal(text, self.starts[at])
         return Number(self.starts[at], self.ends[at], value)
 
     def _decimal(self, text: str, position: int) -> fmpq:
@@ -143,7 +178,8 @@ class ExpressionParser:
         if self._digits > limits.MAX_DIGITS_IN_ALL:
             raise Misread(position, limits.TOO_MANY_DIGITS_IN_ALL)
         whole, _, fraction = mantissa.partition(".")
-        return fmpq(whole + fraction) * fmpq(10) ** (int(exponent or 0) - len(fraction))
+        digits, shift = fmpz(whole + fraction), int(exponent or 0) - len(fraction)
+        return fmpq(digits * 10**shift) if shift >= 0 else fmpq(digits, 10**-shift)
 
     def exponent(self) -> Expression:
         self.at += 1
@@ -183,6 +219,7 @@ class ExpressionParser:
         self.at += 1
         divisor = self._signed()
         are_numbers = isinstance(divisor, Number) and self.kinds[slash - 1] == "number"
+        are_numbers = are_numbers and "small fraction" not in self.kinds[slash : self.at]
         if self.kinds[slash] == "//":
             if not are_numbers:
                 raise Misread(self.starts[slash], "// stands only between numbers, as in 1//2")
@@ -207,8 +244,6 @@ class ExpressionParser:
         """Refuse what is more likely a slip, an index or a mixed number than a product."""
         at, kinds = self.at, self.kinds
         kind, before = kinds[at], kinds[at - 1]
-        if not self.inside:
-            self.joints.append(at)
         if kind == "number":
             raise self.unexpected(
                 "; write * before a number that multiplies, and no gap in a number"
@@ -248,7 +283,8 @@ class ExpressionParser:
         """Brackets that group nothing, as in `[n/2]`, are there to mean something else."""
         kinds, inside = self.kinds, range(opener + 1, self.at - 1)
         groups = kinds[opener - 1] in ("/", "^", "orbit") or kinds[self.at] in ("^", "superscript")
-        if groups if len(inside) > 1 else self.texts[opener + 1].isdigit():
+        is_compound = len(inside) > 1 or kinds[opener + 1] == "small fraction"
+        if groups if is_compound else self.texts[opener + 1].isdigit():
             return
         if not any(kinds[i] in ("+", "-", "orbit") or self.texts[i] == "(" for i in inside):
             meaning, inner = _ROUNDINGS[self.texts[opener]], self.shown(opener + 1, self.at - 1)
@@ -256,32 +292,40 @@ class ExpressionParser:
             raise Misread(self.starts[opener], cause)
 
     def group(self) -> Expression:
-        [node] = self.listed(most=1)
-        return node
-
-    def listed(self, most: int | None = None) -> list[Expression]:
-        """What stands between commas in the brackets that open here."""
         first, outer = self.at, self.inside
         self.descend()
+        self.inside, self.at = "(", first + 1
+        node = self._enclosed(first)
+        node.start, node.end = self.starts[first], self.ends[self.at]
+        self._close(first, outer)
+        return node
+
+    def listed(self) -> list[Expression]:
+        """What stands between commas in the brackets that open here."""
+        first, outer, items = self.at, self.inside, list[Expression]()
+        self.descend()
         self.inside = "("
-        self.at += 1
-        items = [self.sum()]
-        if self.kinds[self.at] == "over" and self.texts[first] == "{":
+        while not items or self.kinds[self.at] == ",":
             self.at += 1
-            items = [Product(items[0].start, items[0].end, (items[0],), (self.sum(),))]
-        while self.kinds[self.at] == "," and len(items) != most:
-            self.at += 1
-            items.append(self.sum())
-        if self.texts[self.at] != CLOSERS[self.texts[first]]:
-            raise self.unclosed(first)
-        if most == 1:
-            items[0].start, items[0].end = self.starts[first], self.ends[self.at]
-        elif _has_a_number_with_a_comma(self.tokens.text[items[0].start : items[-1].end]):
+            items.append(self.sum() if items else self._enclosed(first))
+        self._close(first, outer)
+        if _has_a_number_with_a_comma(self.tokens.text[items[0].start : items[-1].end]):
             cause = "a comma between digits could separate two numbers, or be part of one"
             raise Misread(self.starts[first], f"{cause}: write '1, 5', or 1.5 and 1000")
+        return items
+
+    def _enclosed(self, opener: int) -> Expression:
+        node = self.sum()
+        if self.kinds[self.at] != "over" or self.texts[opener] != "{":
+            return node
+        self.at += 1
+        return Product(node.start, node.end, (node,), (self.sum(),))
+
+    def _close(self, opener: int, outer: str) -> None:
+        if self.texts[self.at] != CLOSERS[self.texts[opener]]:
+            raise self.unclosed(opener)
         self.at += 1
         self.inside, self.depth = outer, self.depth - 1
-        return items
 
     def unclosed(self, opener: int) -> Misread:
         if self.kinds[self.at] == "end":
@@ -345,7 +389,7 @@ class ExpressionParser:
                 self.starts[self.at - 1], f"something must follow '{self.texts[self.at - 1]}'"
             )
         cause = f"'{text:.30}' is not expected here{hint}"
-        if kind == ")" and self.kinds[self.at - 1] in ("word", "number", ")", "superscript"):
+        if kind == ")" and self.kinds[self.at - 1] in _CLOSED:
             cause = f"this '{text}' matches no opening bracket"
         elif kind == "infinity":
             cause = f"'{text}' is no real number: it can only be the end of an interval"

@@ -24,9 +24,7 @@ def function_or_fraction(parser: ExpressionParser, kind: str) -> Expression:
     start, end, text = parser.starts[first], parser.ends[first], parser.texts[first]
     parser.at += 1
     if kind == "small fraction":
-        digits = re.findall("[0-9]" if text[0] == "\\" else "[0-9]+", normalize("NFKC", text))
-        above, below = (Number(start, end, fmpq(int(number))) for number in digits)
-        return Product(start, end, (above,), (below,))
+        return Number(start, end, _small_fraction(text, start))
     if kind == "frac":
         numerator, denominator = _latex_argument(parser), _latex_argument(parser)
         return Product(start, denominator.end, (numerator,), (denominator,))
@@ -42,6 +40,16 @@ def function_or_fraction(parser: ExpressionParser, kind: str) -> Expression:
         raise Misread(start, f"'{text}' needs two or more arguments")
     named = cast(Literal["abs", "min", "max"], function)
     return Call(start, parser.ends[parser.at - 1], named, tuple(arguments))
+
+
+def _small_fraction(text: str, position: int) -> fmpq:
+    if text[-1] == "}":
+        above, below = text[text.index("{") + 1 : -1].split("}{")
+    else:
+        above, below = re.findall("[0-9]" if text[0] == "\\" else "[0-9]+", normalize("NFKC", text))
+    if not (denominator := int(below)):
+        raise Misread(position, "this divides by zero")
+    return fmpq(int(above), denominator)
 
 
 def _arguments(parser: ExpressionParser, function: str) -> list[Expression]:
@@ -110,7 +118,8 @@ def _root(parser: ExpressionParser, first: int, usual_index: int) -> Power:
 
 def _check_root_ends(parser: ExpressionParser, first: int, radicand: Expression) -> None:
     """With no bar over it, what follows a radicand may or may not be under the root."""
-    at, is_number = parser.at, isinstance(radicand, Number)
+    at = parser.at
+    is_number = isinstance(radicand, Number) and parser.kinds[at - 1] != "small fraction"
     if parser.texts[first] == "\\sqrt" and is_number:
         return
     is_enclosed = parser.kinds[at - 1] == ")"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from flint import fmpq
 
@@ -73,12 +73,15 @@ def parse(tokens: Tokens, names: Mapping[str, str], role: Role) -> list[Clause]:
 
 
 class _ClauseParser(ExpressionParser):
+    _has_infinity = False  # so far
+
     def clauses(self, role: Role) -> list[Clause]:
-        kinds, clauses = self.kinds, list[Clause]()
+        kinds = self.kinds
+        clauses: list[Clause] = []
         has_then = "then" in kinds
         is_given = has_then or role == "constraint"
         listed: list[Clause] | None = None  # since the last "for"
-        earlier = set[str]()  # the variables of `for A`, just after `for A and for`
+        earlier: set[str] = set()  # the variables of `for A`, just after `for A and for`
         while (kind := kinds[self.at]) != "end":
             if kind in ("for", "with"):
                 # `A if B`, as a constraint or after `C for D and`, says more than that both hold.
@@ -161,12 +164,13 @@ class _ClauseParser(ExpressionParser):
         kind = self.kinds[self.at]
         if kind == "infinity" or (kind in ("+", "-") and self.kinds[self.at + 1] == "infinity"):
             self.at += 1 if kind == "infinity" else 2
+            self._has_infinity = True
             return -1 if kind == "-" else 1
         return self.side()
 
     def _chain(self, start: int, sides: list[Expression | int], relations: list[str]) -> Clause:
         """An infinite end says nothing, and is left out."""
-        for end, beyond in ((0, "<"), (-1, ">")):
+        for end, beyond in ((0, "<"), (-1, ">")) if self._has_infinity else ():
             if isinstance(sign := sides[end], int) and relations:
                 if relations[end][0] not in "<>" or (relations[end][0] == beyond) != (sign < 0):
                     raise Misread(
@@ -175,10 +179,10 @@ class _ClauseParser(ExpressionParser):
                 del sides[end], relations[end]
                 if not relations and not isinstance(sides[0], int):
                     return Clause(start, self.ends[self.at - 1], (sides[0],), within="R")
-        finite = tuple(side for side in sides if not isinstance(side, int))
-        if len(finite) < len(sides):
+        if self._has_infinity and any(isinstance(side, int) for side in sides):
             raise Misread(start, "infinity is no real number: it can only end an interval")
-        return Clause(start, self.ends[self.at - 1], finite, tuple(relations))
+        finite = cast("list[Expression]", sides)
+        return Clause(start, self.ends[self.at - 1], tuple(finite), tuple(relations))
 
     def _check_joints(self, firsts: list[int], is_conclusion: bool) -> None:
         """Refuse `x <= 2 y <= 3`, which is as likely two statements as a chain with 2*y in it."""

@@ -24,6 +24,7 @@ _SUPPOSING = r"(?:[Ll]et|[Ss]uppose|[Aa]ssume)(?:\s+that)?(?=[\s$])"
 _DISPLAY = r"(?:equation|displaymath|align|multline|split|aligned)\*?"
 _LABEL = r"\\(?:label|tag)\*?\{[^{}]{0,60}\}"
 _NEXT_SENTENCE = re.compile(rf"{_TASK}|\.[\s$]{{1,9}}(?:Then|[Ww]e)\b")
+_TWO_LETTERS = re.compile("[a-z][a-z]")  # which most formulas lack
 _REWORDINGS = [
     (re.compile(pattern), hints.split(), keyword)
     for pattern, hints, keyword in (
@@ -57,6 +58,8 @@ def triangles_in(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 def reworded(text: str) -> str:
     """`Let x be positive. Prove that x > 0` as `for x is positive: x > 0`."""
+    if not _TWO_LETTERS.search(text):
+        return text
     task = re.search(_TASK, text) if "rove" in text or "how" in text else None
     if task and (more := _NEXT_SENTENCE.search(text, task.end())):
         raise Misread(more.start(), "this goes on after the claim: give one claim, and no proof")
@@ -67,6 +70,6 @@ def reworded(text: str) -> str:
             done = found.end()
     text = "".join([*parts, text[done:]])
     for pattern, hints, keyword in _REWORDINGS:
-        if any(hint in text for hint in hints):
+        if any(map(text.__contains__, hints)):
             text = pattern.sub(lambda found: keyword.ljust(len(found[0])), text)  # noqa: B023
     return text

@@ -1,7 +1,6 @@
 """Reads the claim or objective of one problem and its constraints, which share their variables."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -31,7 +30,7 @@ from certify.proving.syntax.sizes import TermCount
 from certify.proving.syntax.symmetry import Permuter, check_cycle, in_cyclic_order
 from certify.proving.syntax.text import membership_formula
 from certify.proving.syntax.tokens import tokens_of
-from certify.proving.syntax.tree import Clause, Expression, Misread, Name, Number
+from certify.proving.syntax.tree import Clause, Expression, Misread, Name, Number, is_number
 from certify.proving.syntax.words import Unnamed, Words
 from certify.support.exact import exact_text
 
@@ -44,15 +43,20 @@ Names = str | Iterable[Any] | None
 _LONGEST_AS_TYPED = 2_000  # characters; nobody reads a longer one, and FLINT prints it faster
 
 
-@contextmanager
-def blaming(source: Source) -> Iterator[None]:
+class blaming:
     """In this context, a fault at a place in the source becomes the user's message."""
-    try:
-        yield
-    except Misread as fault:
-        raise source.error(fault) from None
-    except RecursionError:
-        raise InputError(f"{source.label}: this is nested too deeply") from None
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        if isinstance(fault, Misread):
+            raise self._source.error(fault) from None
+        if isinstance(fault, RecursionError):
+            raise InputError(f"{self._source.label}: this is nested too deeply") from None
 
 
 class Reader:
@@ -139,9 +143,9 @@ class Reader:
         """
 
         def typed(statement: Statement, sides: Sequence[Expression]) -> Statement:
-            is_short = sum(side.end - side.start for side in sides) <= _LONGEST_AS_TYPED
-            are_atoms = all(isinstance(side, Name | Number) for side in sides)
-            if statement.written or are_atoms or not is_short:
+            if statement.written or all(map(_is_atom, sides)):
+                return statement
+            if sum(side.end - side.start for side in sides) > _LONGEST_AS_TYPED:
                 return statement
             left, right = map(self.converter.formula, sides)
             return replace(statement, written=(left, right))
@@ -228,8 +232,8 @@ class Reader:
             subject, *members = map(self.converter.formula, (*clause.sides, *clause.members))
             product = self._counted(membership_formula(subject, members), clause.start)
             return [Comparison(product, "=", fmpq(0))]
-        links = zip(pairwise(clause.sides), clause.relations, strict=True)
-        return [self._link(a, cast(Relation, relation), b) for (a, b), relation in links]
+        relations = cast("tuple[Relation, ...]", clause.relations)
+        return list(map(self._link, clause.sides, relations, clause.sides[1:]))
 
     def _link(
         self, left: Expression, relation: Relation, right: Expression
@@ -327,6 +331,11 @@ class Reader:
         clauses = [*stated, *(clause for clauses in self._given for clause in clauses)]
         with blaming(self.sources[index]):
             check_cycle(variables, clauses, position)
+
+
+def _is_atom(side: Expression) -> bool:
+    """Whether it is printed in one way, however it was typed."""
+    return type(side) is Name or is_number(side)
 
 
 def _check_clause(clause: Clause) -> None:

@@ -7,13 +7,21 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from certify.kernel.claims import Claim, Formula, Operation, Polynomial, Statement, written_terms
+from certify.kernel.claims import (
+    Claim,
+    Formula,
+    Operation,
+    Polynomial,
+    Statement,
+    text_of,
+    written_terms,
+)
 from certify.kernel.limits import height
 from certify.kernel.values import NAME
 from certify.support.exact import exact_text, to_decimal
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a formula's text holds together
-_ROOTS = {fmpq(1, 2): "sqrt", fmpq(1, 3): "cbrt"}
+_ROOTS = {"1/2": "sqrt", "1/3": "cbrt"}
 
 _T = TypeVar("_T")
 Term = tuple[tuple[int, ...], fmpq]
@@ -60,6 +68,8 @@ def _symbol_count(polynomial: Polynomial) -> int:
 
 
 def polynomial_text(polynomial: Polynomial) -> str:
+    if len(polynomial) < 2:
+        return text_of(polynomial)
     if factored := short_factors(polynomial):
         constant, factors = factored
         bases = [_expanded(p) if len(p) == 1 else f"({_expanded(p)})" for p, _ in factors]
@@ -88,7 +98,7 @@ def _degree(monomial: str) -> int:
 
 
 def _added(terms: Sequence[str]) -> str:
-    signed = (f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
+    signed = [f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:]]
     return terms[0] + "".join(signed)
 
 
@@ -108,7 +118,8 @@ def _text(formula: Formula, least: int) -> str:
     if isinstance(formula, str):
         return formula
     if isinstance(formula, fmpq):
-        text, level = str(formula), _SUM if formula < 0 else _PRODUCT if formula.q > 1 else _ATOM
+        text = str(formula)
+        level = _SUM if text[0] == "-" else _PRODUCT if "/" in text else _ATOM
     else:
         text, level = _operation_text(formula)
     return text if level >= least else f"({text})"
@@ -128,10 +139,11 @@ def _operation_text(operation: Operation) -> tuple[str, int]:
         case "/", [below]:
             above = _text(first, _PRODUCT if _is_a(first, "*") else _POWER)
             return f"{above}/{_text(below, _POWER)}", _PRODUCT
-        case "^", [fmpq() as exponent] if exponent in _ROOTS:
-            return f"{_ROOTS[exponent]}({_text(first, _SUM)})", _ATOM
         case "^", [exponent]:
-            raised = "(1)" if exponent == 1 else _text(exponent, _ATOM)  # x^1/2 would mislead
+            raised = _text(exponent, _ATOM)
+            if root := _ROOTS.get(raised[1:-1]):
+                return f"{root}({_text(first, _SUM)})", _ATOM
+            raised = "(1)" if raised == "1" else raised  # x^1/2 would mislead
             return f"{_text(first, _ATOM)}^{raised}", _POWER
     return f"{operation.operator}({', '.join(map(formula_text, operation.operands))})", _ATOM
 
@@ -165,9 +177,13 @@ def membership_of(statement: Statement) -> tuple[str, list[fmpq]] | None:
 
 def side_texts(statement: Statement) -> tuple[str, str]:
     """As they were written, where that is known."""
+    return _side_text(statement, 0), _side_text(statement, 1)
+
+
+def _side_text(statement: Statement, side: int) -> str:
     if statement.written:
-        return formula_text(statement.written[0]), formula_text(statement.written[1])
-    return polynomial_text(statement.left), polynomial_text(statement.right)
+        return formula_text(statement.written[side])
+    return polynomial_text(statement.right if side else statement.left)
 
 
 def statement_text(statement: Statement) -> str:
@@ -194,12 +210,13 @@ def _continues(last: Statement, following: Statement) -> bool:
         return False
     # Equal polynomials may stand for formulas that are defined at different points.
     is_written = last.written or following.written
-    return not is_written or side_texts(last)[1] == side_texts(following)[0]
+    return not is_written or _side_text(last, 1) == _side_text(following, 0)
 
 
 def _chain_text(chain: Sequence[Statement]) -> str:
     first, *rest = chain
-    return statement_text(first) + "".join(f" {c.relation} {side_texts(c)[1]}" for c in rest)
+    links = [f" {link.relation} {_side_text(link, 1)}" for link in rest]
+    return statement_text(first) + "".join(links)
 
 
 def constraints_text(constraints: Sequence[Statement]) -> str:
@@ -215,6 +232,8 @@ def constraints_text(constraints: Sequence[Statement]) -> str:
 def _could_seem_listed(last: Statement, following: Statement, before: str, after: str) -> bool:
     """`0 <= x, y <= 1` would seem to bound both variables on both sides."""
     if last.relation[0] != following.relation[0] or last.relation[0] not in "<>":
+        return False
+    if not last.written and last.right.is_constant():
         return False
     inner = (
         before.rpartition(f" {last.relation} ")[2],

@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import sub
 from unicodedata import normalize
 
 from certify.proving.syntax.limits import MAX_CHARACTERS
@@ -97,6 +98,7 @@ _NUMBER_SET = (
     rf"(?:\\(?:mathbb|mathbf|Bbb) *(?:\{{ *[A-Z] *\}}|[A-Z])|\\?[RZNQC]{_END}|[ℝℤℕℚℂ])"
     r"(?:[_^](?:\{[^{}]{1,20}\}|[-+*0-9])|[⁺₊⁻₋₀*+])*"
 )
+_BRACED_FRACTION = r"\\[dt]?frac\{[0-9]{1,40}\}\{[0-9]{1,40}\}"
 
 _PATTERNS = {
     "number": r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?",
@@ -111,7 +113,7 @@ _PATTERNS = {
         rf"(?:[A-Za-z]+|{_GREEK}|{_UPRIGHT})[0-9]*{_SUBSCRIPT}*['′]*"
     ),
     "superscript": "⁻?[⁰¹²³⁴-⁹]+",
-    "small fraction": r"\\[dt]?frac *[0-9] *[0-9]|[¼-¾⅐-⅞]",
+    "small fraction": rf"{_BRACED_FRACTION}|\\[dt]?frac *[0-9] *[0-9]|[¼-¾⅐-⅞]",
     "orbit": (
         rf"(?:[Σ∑Π∏]|\\(?:sum|prod)(?: *\\(?:no)?limits)?{_END})"
         rf"(?: *_ *(?:{_LABEL}|\{{ *(?:\\rm +)?{_LABEL} *\}})|(?! *(?:\\limits|[_^₀-₉])))"
@@ -125,13 +127,19 @@ _PATTERNS = {
 }
 _INDEXED_SUM = r"(?:[Σ∑Π∏]|\\(?:sum|prod)(?: *\\limits)?) *[_^₀-₉]"
 _SYMBOLS = r"\.\.\.|==>|=/=|[<>=!]=|=[<>]|<>|\*\*|//|&&|\\not=|\\[A-Za-z]+|\\?\S"
-_COMMONEST = r"[-+(),^/](?!/)|\*(?!\*)|[a-z][0-9]*(?![^-+*/^() ,])"
-_TOKEN = re.compile(f"({'|'.join([_COMMONEST, *_PATTERNS.values(), _INDEXED_SUM, _SYMBOLS])})")
+_COMMONEST = (  # tried first, only for speed
+    r"[-+(),^{}]|[0-9]++(?:\.[0-9]*+)?+(?![eE])"
+    r"|[A-Za-z](?:[0-9]*+|_\{[0-9]+\}|_[0-9]++)(?![^-+*/^() ,}\\\n])"
+    rf"|\*(?!\*)|/(?!/)|{_BRACED_FRACTION}|[<>]=|\\(?:left|right)(?=[()])"
+)
+_TOKEN = re.compile(  # with the spaces before it
+    rf"\s*+(?:{'|'.join([_COMMONEST, *_PATTERNS.values(), _INDEXED_SUM, _SYMBOLS])}|\Z)"
+)
 
 _PROSE = re.compile(r"\\(text|textrm|mbox|operatorname\*?) *\{([A-Za-z ,.-]{1,60})\}")
-_INDEX_LAST = re.compile(
-    r"(?<=[A-Za-z])(\^[0-9]|\^\{[0-9]+\})(_[0-9](?![0-9])|_\{[0-9,]+\})"
-)  # a^2_1
+_INDEX_LAST = re.compile(  # a^2_1
+    r"(\^(?<=[A-Za-z]\^)(?:[0-9]|\{[0-9]+\}))(_[0-9](?![0-9])|_\{[0-9,]+\})"
+)
 _STYLED = re.compile("[\U0001d400-\U0001d7ffℎ！-～]")  # as pasted from a typeset page
 _GAP = re.compile(r"[\s&$~]|\\[,;:\\()\[\]]|quad|space")
 _LATEX = re.compile(r"\\[A-Za-z]")
@@ -147,6 +155,7 @@ class Tokens:
     starts: list[int]
     ends: list[int]
     is_latex: bool
+    words: list[str]  # each once, in the order of their first use
 
     def gap_before(self, index: int) -> str:
         return self.text[self.ends[index - 1] : self.starts[index]]
@@ -156,8 +165,9 @@ class Tokens:
         return bool(_GAP.search(self.gap_before(index)))
 
     def with_rows(self, rows: Iterable[tuple[str, str, int, int]]) -> "Tokens":
-        kinds, texts, starts, ends = zip(*rows, strict=True)
-        return Tokens(self.text, list(kinds), list(texts), list(starts), list(ends), self.is_latex)
+        kinds, texts, starts, ends = map(list, zip(*rows, strict=True))
+        words = _words_among(kinds, texts)
+        return Tokens(self.text, kinds, texts, starts, ends, self.is_latex, words)
 
     def rows(self) -> Iterable[tuple[str, str, int, int]]:
         return zip(self.kinds, self.texts, self.starts, self.ends, strict=True)
@@ -170,25 +180,34 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
     if not text.isascii():
         text = _STYLED.sub(lambda match: normalize("NFKC", match[0])[0], text)
     plain = reworded(_PROSE.sub(_unwrapped, text) if "\\" in text else text)
-    pieces = _TOKEN.split(_INDEX_LAST.sub(r"\2\1", plain) if "_" in text else plain)
-    offsets = list(accumulate(map(len, pieces)))
-    texts, starts, ends = pieces[1::2], offsets[::2], offsets[1::2]
+    pieces = _TOKEN.findall(_INDEX_LAST.sub(r"\2\1", plain) if "_" in text else plain)
+    texts = list(map(str.lstrip, pieces))
+    if len(texts) > 1 and not texts[-2]:  # the end is found twice if spaces come before it
+        del texts[-1], pieces[-1]
+    ends = list(accumulate(map(len, pieces)))
     kinds = list(map(_kind_of, texts))
-    kinds.append("end")
-    texts.append("")
-    ends.append(len(text))
-    present = set(kinds)
-    if declared and not present.isdisjoint(_KEYWORDS):
-        for index, word in enumerate(texts):
-            if word in declared and not (word in FUNCTIONS and texts[index + 1] == "("):
+    present, distinct = set(kinds), dict.fromkeys(texts)
+    if "skip" in present:
+        are_kept = [kind != "skip" for kind in kinds]
+        kinds, texts = list(compress(kinds, are_kept)), list(compress(texts, are_kept))
+        ends = list(compress(ends, are_kept))
+    starts = list(map(sub, ends, map(len, texts)))
+    words = [token for token in distinct if token in declared or _kind_of(token) == "word"]
+    if declared and {*map(_kind_of, words)} - {"word"}:
+        for index, token in enumerate(texts):
+            if token in declared and not (token in FUNCTIONS and texts[index + 1] == "("):
                 kinds[index] = "word"
+        words = _words_among(kinds, texts)
     if "unknown" in present and "unknown" in kinds:
         index = kinds.index("unknown")
         raise Misread(starts[index], _why_unknown(texts[index]))
-    tokens = Tokens(text, kinds, texts, starts, ends, "\\" in text and bool(_LATEX.search(text)))
-    if "skip" in present:
-        tokens = tokens.with_rows(row for row in tokens.rows() if row[0] != "skip")
+    is_latex = "\\" in text and bool(_LATEX.search(text))
+    tokens = Tokens(text, kinds, texts, starts, ends, is_latex, words)
     return _without_brackets_on_conditions(tokens) if "relation" in present else tokens
+
+
+def _words_among(kinds: list[str], texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(compress(texts, map("word".__eq__, kinds))))
 
 
 def _without_brackets_on_conditions(tokens: Tokens) -> Tokens:
@@ -210,22 +229,13 @@ def _without_brackets_on_conditions(tokens: Tokens) -> Tokens:
     return tokens.with_rows(row for index, row in enumerate(tokens.rows()) if index != last)
 
 
-_KEYWORDS = {"unknown", *(kind for text, kind in _KINDS.items() if text.isalpha())}
-
-
 @lru_cache(maxsize=2**12)
 def _kind_of(token: str) -> str:
     if kind := _KINDS.get(token):
         return kind
-    if token in OTHER_FUNCTIONS or token in (
-        "or",
-        "not",
-        "nan",
-        "NaN",
-        "equality",
-        "iff",
-        "distinct",
-    ):
+    if not token:
+        return "end"
+    if token in OTHER_FUNCTIONS or token in _CAUSE_OF:
         return "unknown"
     if token.isalnum() and token.isascii():
         return "number" if token[0].isdigit() else "word"
@@ -249,9 +259,8 @@ def _why_unknown(token: str) -> str:
         )
     if token.lstrip("\\") in OTHER_FUNCTIONS:
         return f"the function '{token}' is not supported: only sqrt, cbrt, abs, min and max are"
-    for signs, cause in _CAUSES.items():
-        if token in signs.split():
-            return f"'{token}' {cause}"
+    if token in _CAUSE_OF:
+        return f"'{token}' {_CAUSE_OF[token]}"
     shown = f"'{token:.30}'" if token.isprintable() else repr(token)
     return f"{shown} has no meaning in a formula"
 
@@ -269,3 +278,4 @@ _CAUSES = {
     "distinct": "is not read: write a != b for each pair",
     "nan NaN": "is no real number",
 }
+_CAUSE_OF = {sign: cause for signs, cause in _CAUSES.items() for sign in signs.split()}

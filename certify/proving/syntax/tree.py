@@ -118,7 +118,7 @@ def names_in(roots: Iterable[Expression]) -> list[str]:
 
 def is_number(node: Expression) -> bool:
     """Whether it is written without a variable."""
-    return not isinstance(node, Name) and all(map(is_number, parts_of(node)))
+    return type(node) is Number or (type(node) is not Name and all(map(is_number, parts_of(node))))
 
 
 class Misread(Exception):

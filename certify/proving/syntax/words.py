@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count, groupby, pairwise
+from itertools import compress, count, groupby, islice, pairwise
 
 from certify.proving.syntax.limits import MAX_NAME_LENGTH, MAX_VARIABLES
 from certify.proving.syntax.names import (
@@ -49,7 +49,6 @@ class Words:
         self._declared = set(vocabulary.names)
         has_odd_name = any(re.search("[0-9][A-Za-z]", name) for name in self._declared)
         self._texts = [self._rejoined(tokens) for tokens in texts] if has_odd_name else texts
-        self._used = [set(compress(t.texts, map("word".__eq__, t.kinds))) for t in self._texts]
         self._first_constraint = first_constraint
         self._doubts: dict[str, str] = {}  # words that are variables only if a constraint says so
         self._products: dict[str, tuple[str, ...]] = {}
@@ -58,9 +57,7 @@ class Words:
 
     def _read_all(self) -> None:
         """Short words go first, to explain long ones. A variable keeps its first spelling."""
-        in_order = {
-            w: None for t, u in zip(self._texts, self._used, strict=True) for w in t.texts if w in u
-        }
+        in_order = dict.fromkeys([word for tokens in self._texts for word in tokens.words])
         spellings = {word: spelling(word) or "" for word in in_order}
         for word in sorted(spellings, key=lambda word: len(spellings[word].replace("_", ""))):
             first, *rest = self._read(word, spellings[word])
@@ -132,14 +129,14 @@ class Words:
 
     def _check_calls(self) -> None:
         """Refuse f(x) where f is never used but before a bracket."""
-        if not any("(" in tokens.kinds for tokens in self._texts):
-            return
-        plain = {
-            word
-            for tokens in self._texts
-            for word in compress(tokens.texts, map("(".__ne__, tokens.kinds[1:]))
-        }
-        variables = {self.names[word] for word in plain & self.names.keys()} | self._declared
+        called = set(self.names)  # until a use with no bracket after it is seen
+        for tokens in self._texts:
+            for word, following in zip(tokens.texts, islice(tokens.kinds, 1, None), strict=False):
+                if word in called and following != "(":
+                    called.remove(word)
+                    if not called:
+                        return
+        variables = {self.names[word] for word in self.names.keys() - called} | self._declared
         variables.update(name for product in self._products.values() for name in product)
         for word, name in self.names.items():
             for index, tokens, at in self._uses(word) if name not in variables else ():
@@ -153,12 +150,15 @@ class Words:
     def _claimed(self) -> set[str]:
         """The variables of the expressions, apart from any constraints written beside them."""
         words: set[str] = set()
-        for tokens, used in zip(self._texts[: self._first_constraint], self._used, strict=False):
+        for tokens in self._texts[: self._first_constraint]:
             kinds = tokens.kinds
+            if not any(keyword in kinds for keyword in ("then", "for", "with")):
+                words.update(tokens.words)
+                continue
             start = kinds.index("then") if "then" in kinds else 0
             rest = kinds[start + 1 :]
             stops = [rest.index(kind) + start + 1 for kind in ("for", "with") if kind in rest]
-            words |= used.intersection(tokens.texts[start : min(stops, default=None)])
+            words |= set(tokens.words).intersection(tokens.texts[start : min(stops, default=None)])
         return {name for word in words for name in self._products.get(word) or [self.names[word]]}
 
     def _check_lookalikes(self) -> None:
@@ -230,7 +230,7 @@ class Words:
     def split(self, index: int) -> Tokens:
         """The tokens of one text, with a word for each factor of `xy`."""
         tokens = self._texts[index]
-        if self._used[index].isdisjoint(self._products):
+        if self._products.keys().isdisjoint(tokens.words):
             return tokens
         self.names.update((name, name) for product in self._products.values() for name in product)
         return tokens.with_rows(
@@ -252,7 +252,7 @@ class Words:
 
     def _uses(self, word: str) -> Iterator[tuple[int, Tokens, int]]:
         for index, tokens in enumerate(self._texts):
-            if word in self._used[index]:
+            if word in tokens.words:
                 yield from (
                     (index, tokens, at) for at in compress(count(), map(word.__eq__, tokens.texts))
                 )
