@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from certify.errors import InputError
 from certify.proving.syntax.problems import Goal, ProblemFile, problem_of, read_documents
 from certify.support.arguments import whole_number
+from certify.support.clock import Clock, Overdue
 from certify.support.files import PathLike, as_path
 from certify.support.progress import status_line
 from certify.support.results import Result
@@ -53,24 +55,49 @@ def problems_in(file: PathLike, goal: Goal) -> ProblemFile | Named:
     return named
 
 
-def run_batch(settle: Callable[[ProblemFile], R], problems: Named, jobs: int | None) -> Batch[R]:
+def settled(
+    read: Callable[[], ProblemFile | Named],
+    settle: Callable[[Clock, ProblemFile], R],
+    overdue: R,
+    clock: Clock,
+    jobs: int | None,
+) -> R | Batch[R]:
+    """`overdue` is for a problem that is not read in time. In a batch, each has its own clock."""
+    try:
+        with clock.reading():
+            problems = read()
+        if not isinstance(problems, dict):
+            return settle(clock, problems)
+    except Overdue:
+        return overdue
+    clock.lift()
+    return _run_batch(partial(_guarded, settle, overdue, clock.limit), problems, jobs)
+
+
+def _run_batch(
+    settle: Callable[[ProblemFile], Any], problems: Named, jobs: int | None
+) -> Batch[Any]:
     """With no `jobs`, one at a time, unless `joblib.parallel_config` says otherwise."""
     from joblib import Parallel, delayed
 
     count = None if jobs is None else whole_number("jobs", jobs, 1, _MAX_JOBS)
     parallel = Parallel(n_jobs=count, return_as="generator", batch_size=1)
-    batch = Batch[R]({}, {})
+    batch = Batch[Any]({}, {})
     with status_line() as report:
-        outcomes = parallel(delayed(_guarded)(settle, problem) for problem in problems.values())
+        outcomes = parallel(map(delayed(settle), problems.values()))
         for done, (outcome, name) in enumerate(zip(outcomes, problems, strict=True), 1):
             (batch.errors if isinstance(outcome, str) else batch.results)[name] = outcome
             report(f"{done:,} of {len(problems):,} problems")
     return batch
 
 
-def _guarded(settle: Callable[[ProblemFile], Any], problem: ProblemFile) -> Any:
+def _guarded(
+    settle: Callable[[Clock, ProblemFile], R], overdue: R, limit: float, problem: ProblemFile
+) -> R | str:
     try:
-        return settle(problem)
+        return settle(Clock(limit), problem)
+    except Overdue:
+        return overdue
     except InputError as error:
         return str(error)
 

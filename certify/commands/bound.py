@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
-from time import monotonic
 from typing import Any, Literal
 
 from flint import fmpq
 
-from certify.commands.batches import problems_in, run_batch
+from certify.commands.batches import Named, problems_in, settled
 from certify.commands.searching import certified, searching, tolerance_of, written_squares
 from certify.errors import InputError
 from certify.kernel.claims import Claim, Relation, Statement
@@ -26,7 +24,8 @@ from certify.proving.syntax.problems import ProblemFile
 from certify.proving.syntax.reader import Names, Reader, Written, listed
 from certify.proving.syntax.text import claim_text, hypotheses_text, side_texts, statement_text
 from certify.support import defaults
-from certify.support.arguments import seconds_of, whole_number
+from certify.support.arguments import whole_number
+from certify.support.clock import Clock
 from certify.support.exact import to_fraction
 from certify.support.files import PathLike
 from certify.support.results import Result
@@ -89,16 +88,14 @@ def bound(
         raise InputError(f'sense: expected "max" or "min", not {sense!r}')
     if degree is not None:
         degree = whole_number("degree", degree, 0, MAX_DEGREE)
-    seconds_of(time_limit)
-    request = _Request(
-        listed(constraints), sense, degree, tolerance_of(tol), time_limit, integer, over
-    )
-    if file is None:
-        return request.answer(ProblemFile(polynomial, [], None, [], []))
-    problems = problems_in(file, "polynomial")
-    if isinstance(problems, dict):
-        return run_batch(partial(request.answer, file=file), problems, jobs)
-    return request.answer(problems, file)
+    clock = Clock.of(time_limit)
+    request = _Request(listed(constraints), sense, degree, tolerance_of(tol), integer, over, file)
+
+    def read() -> ProblemFile | Named:
+        typed = ProblemFile(polynomial, [], None, [], [])
+        return typed if file is None else problems_in(file, "polynomial")
+
+    return settled(read, request.answer, Bound(), clock, jobs)
 
 
 @dataclass(frozen=True)
@@ -107,27 +104,28 @@ class _Request:
     sense: str | None
     degree: int | None
     tolerance: fmpq
-    time_limit: float | None
     integer: Names
     over: Names
+    file: PathLike | None
 
-    def answer(self, problem: ProblemFile, file: PathLike | None = None) -> Bound:
+    def answer(self, clock: Clock, problem: ProblemFile) -> Bound:
         if self.sense and problem.sense and self.sense != problem.sense:
-            raise InputError(f"{file}: the file asks for the {problem.sense}, not the {self.sense}")
+            raise InputError(
+                f"{self.file}: the file asks for the {problem.sense}, not the {self.sense}"
+            )
         sign = 1 if (self.sense or problem.sense) == "min" else -1
-        start = monotonic()
-        reader = Reader(
-            [problem.polynomial],
-            [*problem.constraints, *self.constraints],
-            variables=problem.variables,
-            integer=self.integer,
-            over=self.over or problem.over,
-        )
-        claim, aim = _plain(reader.objective()), Aim(self.tolerance)
-        objective, spent = claim.conclusion.left * sign, monotonic() - start
+        with clock.reading():
+            reader = Reader(
+                [problem.polynomial],
+                [*problem.constraints, *self.constraints],
+                variables=problem.variables,
+                integer=self.integer,
+                over=self.over or problem.over,
+            )
+            claim = _plain(reader.objective())
+        objective, aim = claim.conclusion.left * sign, Aim(self.tolerance)
         load_solvers(claim)
-        seconds = None if self.time_limit is None else max(seconds_of(self.time_limit) - spent, 0)
-        with searching(seconds, sign) as budget:
+        with searching(clock, sign) as budget:
             if self.degree is None:
                 hints = [] if claim.definitions else written_squares(reader)
                 optimum = least_value(claim, objective, aim, budget, hints)

@@ -16,6 +16,7 @@ from certify.proving.search.rationals import ONE
 from certify.proving.syntax.reader import Names
 from certify.support import defaults
 from certify.support.arguments import one_of
+from certify.support.clock import Clock
 from certify.support.exact import to_fraction
 from certify.support.results import Result
 
@@ -85,15 +86,16 @@ def mean(  # type: ignore[misc]
     >>> found.low, found.high
     (Fraction(3, 10), Fraction(1, 2))
     """
+    clock = Clock.of(time_limit)
     one_of("sense", sense, ("max", "min"))
     tolerance = float(min(tolerance_of(tol), ONE))
     choice = ModelChoice(model, waves, delta, monotone, columns, levels, over)
     if counts is not None:
         if sense != "max":
             raise InputError("sense: with counts, both ends of the range are found")
-        return mean_range(observable, choice, counts, alpha, tolerance, time_limit, max_terms)
+        return mean_range(observable, choice, counts, alpha, tolerance, clock, max_terms)
     chosen, values = model_and_observable(choice, observable)
-    with searching(time_limit, 1 if sense == "min" else -1, max_terms) as budget:
+    with searching(clock, 1 if sense == "min" else -1, max_terms) as budget:
         proof, converged = bracket_mean(chosen, values, tolerance, budget, sense)
     found = ModelCertificate(chosen, values, proof)
     assert isinstance(proof.witness, tuple)

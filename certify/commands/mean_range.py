@@ -17,6 +17,7 @@ from certify.models.stored import ModelCertificate, RangeCertificate, RangeEnd
 from certify.models.wording import query_text
 from certify.support import defaults
 from certify.support.arguments import real_number
+from certify.support.clock import Clock
 from certify.support.exact import to_fraction
 from certify.support.results import Result
 
@@ -68,14 +69,14 @@ def mean_range(
     counts: Any,
     alpha: float,
     tolerance: float,
-    time_limit: float | None,
+    clock: Clock,
     max_terms: int,
 ) -> MeanRange:
     if (alpha := real_number("alpha", alpha, 0, 1)) in (0, 1):
         raise InputError("alpha: expected a number between 0 and 1, such as 0.05")
     model, data = model_and_data(choice, counts, has_query=True)
     query, is_sample = read_query(written, model, choice.over), not is_distribution(counts)
-    with searching(time_limit, 1, max_terms) as budget:
+    with searching(clock, 1, max_terms) as budget:
         budget.report = lambda *_: None  # the searches below report in units of their own
         search = RangeSearch(model, query, data, tolerance, budget)
         best = separate_from(

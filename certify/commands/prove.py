@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from certify.commands.batches import is_solver_file, problems_in, run_batch
+from certify.commands.batches import Named, is_solver_file, problems_in, settled
 from certify.commands.searching import certified, searching, written_squares
 from certify.errors import InputError
 from certify.kernel.claims import Polynomial
@@ -22,6 +22,7 @@ from certify.proving.syntax.problems import ProblemFile
 from certify.proving.syntax.reader import Names, Reader, Written, listed
 from certify.proving.syntax.text import claim_text, statement_text
 from certify.support import defaults
+from certify.support.clock import Clock
 from certify.support.exact import to_decimal, to_fraction
 from certify.support.files import PathLike
 from certify.support.results import Result
@@ -50,6 +51,9 @@ class Decision(Result):
     certificate: Certificate | None = field(default=None, repr=False)
 
 
+OVERDUE = Decision("undecided", "the claim", reason="the time limit passed first")
+
+
 def prove(
     claim: Written = None,
     constraints: Written | Iterable[Written] = (),
@@ -70,33 +74,38 @@ def prove(
     """
     if (claim is None) != (file is not None and not is_solver_file(file)):
         raise InputError("give either a claim or a JSON file; a .lp or .pip file needs a claim too")
-    settle = partial(_decision, listed(constraints), integer, over, time_limit)
-    problems = ProblemFile(claim, [], None, [], []) if file is None else problems_in(file, "claim")
-    if isinstance(problems, dict):
-        return run_batch(settle, problems, jobs)
-    return settle(problems if claim is None else replace(problems, polynomial=claim))
+
+    def read() -> ProblemFile | Named:
+        found = ProblemFile(claim, [], None, [], []) if file is None else problems_in(file, "claim")
+        return (
+            found if claim is None or isinstance(found, dict) else replace(found, polynomial=claim)
+        )
+
+    settle = partial(_decision, listed(constraints), integer, over)
+    return settled(read, settle, OVERDUE, Clock.of(time_limit), jobs)
 
 
 def _decision(
     constraints: list[Written],
     integer: Names,
     over: Names,
-    time_limit: float | None,
+    clock: Clock,
     problem: ProblemFile,
 ) -> Decision:
-    reader = Reader(
-        [problem.polynomial],
-        [*problem.constraints, *constraints],
-        label="claim",
-        variables=problem.variables,
-        integer=integer,
-        over=over or problem.over,
-    )
-    stated = reader.claim()
+    with clock.reading():
+        reader = Reader(
+            [problem.polynomial],
+            [*problem.constraints, *constraints],
+            label="claim",
+            variables=problem.variables,
+            integer=integer,
+            over=over or problem.over,
+        )
+        stated = reader.claim()
     hints = [] if stated.definitions else written_squares(reader)
     if stated.definitions:  # so that a short time limit is not spent on loading it
         import_module("certify.proving.search.inequalities.running")
-    with searching(time_limit, -1 if "<" in stated.conclusion.relation else 1) as budget:
+    with searching(clock, -1 if "<" in stated.conclusion.relation else 1) as budget:
         ruling = decide(stated, budget, hints)
     assumed = tuple(map(statement_text, ruling.claim.assumed))
     typed = reader.as_typed(ruling.claim)

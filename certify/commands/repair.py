@@ -18,6 +18,7 @@ from certify.proving.identities.vacuity import VACUOUS, vacuity_of
 from certify.proving.search.budget import Budget
 from certify.proving.syntax.text import claim_text, statement_text
 from certify.support import defaults
+from certify.support.clock import Clock, Overdue
 from certify.support.exact import to_fraction
 from certify.support.files import PathLike
 from certify.support.results import Result
@@ -50,17 +51,21 @@ def repair(
 
     The file and the other arguments are as for `verify`.
     """
-    files = checked_outputs(output, file)
+    clock, files = Clock.of(time_limit), checked_outputs(output, file)
     try:
-        submitted = submission(file, constraints, line, over, is_rounded=True)
-        with searching(time_limit, 1) as budget:
+        with clock.reading():
+            submitted = submission(file, constraints, line, over, is_rounded=True)
+        with searching(clock, 1) as budget:
             repaired = _repaired(submitted, budget)
+    except Overdue:
+        return overdue(file)
     except Rejected as fault:
         raise InputError(f"{label_of(file)}: {fault}") from None
     vacuity = repaired and vacuity_of(repaired[0])
     if repaired is None or vacuity == "undefined":
         return Repair(None, None, submitted.statement, (*submitted.notes,))
     certificate, slack = repaired
+    clock.lift()
     certificate.save(*files, name=name)
     claim = claim_text(certificate.claim)
     notes = (VACUOUS,) * bool(vacuity) + (*submitted.notes,)
@@ -68,6 +73,10 @@ def repair(
     return Repair(
         claim, to_fraction(slack), submitted.statement, notes, files, assumed, certificate
     )
+
+
+def overdue(file: Submitted) -> Repair:
+    return Repair(None, None, label_of(file), ("The time limit passed first.",))
 
 
 def _repaired(submitted: Submission, budget: Budget) -> tuple[Certificate, fmpq] | None:

@@ -18,7 +18,8 @@ from certify.proving.search.budget import Budget
 from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.reader import Reader
 from certify.proving.syntax.tree import Number, Power, Product, Sum
-from certify.support.arguments import seconds_of, whole_number
+from certify.support.arguments import whole_number
+from certify.support.clock import Clock
 from certify.support.defaults import PROOF_TERMS
 from certify.support.exact import to_decimal, to_fmpq, to_fraction
 from certify.support.progress import status_line
@@ -38,9 +39,7 @@ def tolerance_of(tol: float | str | Fraction) -> fmpq:
 
 
 @contextmanager
-def searching(
-    time_limit: float | None, sign: int, max_terms: int = PROOF_TERMS
-) -> Iterator[Budget]:
+def searching(clock: Clock, sign: int, max_terms: int = PROOF_TERMS) -> Iterator[Budget]:
     """A budget that shows progress, and that Ctrl-C ends. `sign` is -1 when maximising."""
     with status_line() as show:
         due = monotonic()
@@ -52,9 +51,7 @@ def searching(
                 ends = sorted(to_decimal(sign * x, 9) for x in (lower, value))
                 show(f"the optimum seems to lie in [{ends[0]:g}, {ends[1]:g}]; Ctrl-C stops here")
 
-        budget = Budget(
-            seconds_of(time_limit), report, whole_number("max terms", max_terms, 0, _MAX_TERMS)
-        )
+        budget = Budget(clock.left(), report, whole_number("max terms", max_terms, 0, _MAX_TERMS))
         with budget.stopping_at_interrupt():
             yield budget
 

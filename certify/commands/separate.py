@@ -18,6 +18,7 @@ from certify.proving.syntax.limits import MAX_DEGREE
 from certify.proving.syntax.reader import Names
 from certify.support import defaults
 from certify.support.arguments import whole_number
+from certify.support.clock import Clock
 from certify.support.results import Result
 
 
@@ -74,13 +75,14 @@ def separate(
     >>> separate({"01": 50, "10": 50}, coin).gamma
     Fraction(1, 1)
     """
+    clock = Clock.of(time_limit)
     tolerance = float(min(tolerance_of(tol), ONE))
     if degree is not None:
         whole_number("degree", degree, 0, MAX_DEGREE)
     chosen, data = model_and_data(
         ModelChoice(model, waves, delta, monotone, columns, levels, over), counts
     )
-    with searching(time_limit, 1, max_terms) as budget:
+    with searching(clock, 1, max_terms) as budget:
         if degree is None:
             found, solved = separate_from(chosen, data, tolerance, budget), None
         else:

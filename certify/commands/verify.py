@@ -1,8 +1,6 @@
 """`certify verify`: does this file prove its claim?"""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +19,7 @@ from certify.proving.certificate import Certificate
 from certify.proving.identities.reasons import reason_text
 from certify.proving.identities.vacuity import VACUOUS, vacuity_of
 from certify.proving.syntax.text import claim_text, statement_text
+from certify.support.clock import without_collecting
 from certify.support.files import PathLike
 from certify.support.results import Result
 
@@ -45,19 +44,7 @@ class Verdict(Result):
     certificate: Accepted | None = field(default=None, repr=False)
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A large proof is millions of objects in no cycle, which Python would scan again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def verify(
     file: Submitted,
     constraints: Any = (),

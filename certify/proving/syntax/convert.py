@@ -18,6 +18,7 @@ from certify.proving.syntax.tree import (
     Product,
     Sum,
 )
+from certify.support.clock import paced
 
 
 class Converter:
@@ -51,7 +52,7 @@ class Converter:
 
     def _sum(self, node: Sum) -> Formula:
         terms: list[Formula] = []
-        for sign, term in node.terms:
+        for sign, term in paced(node.terms):
             formula = self.formula(term)
             if sign < 0:
                 terms.append(-formula if isinstance(formula, fmpq) else Operation("-", (formula,)))

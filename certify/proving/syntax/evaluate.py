@@ -22,6 +22,7 @@ from certify.proving.syntax.tree import (
     Product,
     Sum,
 )
+from certify.support.clock import paced
 
 _FEW_TERMS = 64
 _SMALL_BITS = 1024
@@ -56,7 +57,9 @@ class Evaluator:
         if type(node) is Sum:
             self._allow(len(node.terms), node.start)
             value_of = self.polynomial
-            terms = [value_of(term) if sign > 0 else -value_of(term) for sign, term in node.terms]
+            terms = [
+                value_of(term) if sign > 0 else -value_of(term) for sign, term in paced(node.terms)
+            ]
             return terms[0] if len(terms) == 1 else self._add(terms, node.start)
         if type(node) is Power:
             if (monomial := self._monomial((node,), ())) is not None:
@@ -130,7 +133,7 @@ class Evaluator:
             leading = [term.leading_coefficient() for term in terms if not term.is_zero()]
             if height(leading) > 3 * limits.MAX_BITS:
                 raise Misread(position, limits.TOO_MANY_DIGITS)
-        return total(terms, self.ring)
+        return total(paced(terms), self.ring)
 
     def _multiply(self, bases: list[Polynomial], powers: list[int], position: int) -> Polynomial:
         degree, bits, size = 0, 0, 1

@@ -27,6 +27,7 @@ from certify.proving.syntax.tree import (
     Sum,
     parts_of,
 )
+from certify.support.clock import keep_time
 
 _IN_A_PRODUCT = OPERAND_STARTS | {"*", "/", "//", "|"}
 _BINDING = frozenset(["word", "number", ")", "right |", "small fraction", "*", "/", "-"])
@@ -74,6 +75,7 @@ class ExpressionParser:
                 sign = self._signs()
             else:
                 sign, self.at = 1 if kind == "+" else -1, at + 1
+            keep_time()
             terms.append((sign, self.product()))
         return Sum(self.starts[first], self.ends[self.at - 1], tuple(terms))
 

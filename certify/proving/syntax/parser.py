@@ -21,6 +21,7 @@ from certify.proving.syntax.tree import (
     is_number,
     names_in,
 )
+from certify.support.clock import keep_time
 
 Role = Literal["claim", "constraint", "identity"]
 
@@ -83,6 +84,7 @@ class _ClauseParser(ExpressionParser):
         listed: list[Clause] | None = None  # since the last "for"
         earlier: set[str] = set()  # the variables of `for A`, just after `for A and for`
         while (kind := kinds[self.at]) != "end":
+            keep_time()
             if kind in ("for", "with"):
                 # `A if B`, as a constraint or after `C for D and`, says more than that both hold.
                 is_nested = has_then or len(listed or ()) > 1

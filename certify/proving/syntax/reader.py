@@ -32,6 +32,7 @@ from certify.proving.syntax.text import membership_formula
 from certify.proving.syntax.tokens import tokens_of
 from certify.proving.syntax.tree import Clause, Expression, Misread, Name, Number, is_number
 from certify.proving.syntax.words import Unnamed, Words
+from certify.support.clock import paced
 from certify.support.exact import exact_text
 
 Written = Any
@@ -186,7 +187,7 @@ class Reader:
         stated: list[Comparison | Statement] = []
         for index in positions:
             with blaming(self.sources[index]):
-                for clause in self._given[index]:
+                for clause in paced(self._given[index]):
                     stated += self._links(clause)
         return stated
 
@@ -294,10 +295,10 @@ class Reader:
         self._given: list[list[Clause]] = []
         index = 0
         try:
-            for index, source in enumerate(self.sources):  # noqa: B007
+            for index, source in enumerate(paced(self.sources)):  # noqa: B007
                 streams.append(tokens_of(source.text, declared))
             words = Words(streams, self._vocabulary, self._first_constraint, identity)
-            for index, source in enumerate(self.sources):
+            for index, source in enumerate(paced(self.sources)):
                 role: Role = "claim" if index < self._first_constraint else "constraint"
                 tokens = words.split(index)
                 clauses = parse(tokens, words.names, "identity" if identity and not index else role)

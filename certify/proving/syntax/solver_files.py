@@ -14,6 +14,7 @@ from certify.proving.syntax.limits import MAX_CHARACTERS, MAX_NAME_LENGTH
 from certify.proving.syntax.names import OTHER_FUNCTIONS, identity_key
 from certify.proving.syntax.parser import Source
 from certify.proving.syntax.problems import ProblemFile
+from certify.support.clock import keep_time, paced
 from certify.support.files import PathLike, read_text
 
 _COMMENT = re.compile(r"\\\*.*?\*\\|\\[^\n]*", re.DOTALL)
@@ -154,6 +155,7 @@ class _Section:
         terms: list[tuple[str, str]] = []
         is_first = bool(self) and self.next.kind != "relation" and self.next.text != "]"
         while (sign := self.sign()) or is_first:
+            keep_time()
             is_first = False
             if is_inner or not self.skips("["):
                 terms.append((sign or "+", self._term()))
@@ -220,7 +222,7 @@ class _Section:
 def _sections(file: _File, text: str) -> Iterator[tuple[str, _Section]]:
     plain = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
     kind, start, words = None, 0, list[_Word]()
-    for number, line in enumerate(plain.split("\n"), 1):
+    for number, line in enumerate(paced(plain.split("\n")), 1):
         if heading := _HEADING.match(line):
             if kind:
                 yield kind, _Section(file, words, start)

@@ -1,0 +1,82 @@
+"""One problem's time limit, which runs from before the problem is read."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+from typing import TYPE_CHECKING, TypeVar
+
+from certify.support.arguments import seconds_of
+
+if TYPE_CHECKING:
+    from certify.support.results import Result
+
+T = TypeVar("T")
+
+_LEAST_SECONDS = 0.25  # of a limit, that loading libraries cannot use up
+_READING_GRACE_SECONDS = 0.5  # what is read this late may still get a quick bound in time
+
+_reading_ends = ContextVar("reading_ends", default=inf)
+
+
+class Overdue(Exception):
+    """The time limit passed before the problem was read."""
+
+
+class Clock:
+    """The command line passes its own kind as `time_limit`, which also enforces the limit."""
+
+    def __init__(self, time_limit: object) -> None:
+        self.limit, self.start = seconds_of(time_limit), monotonic()
+
+    @classmethod
+    def of(cls, time_limit: object) -> "Clock":
+        return time_limit if isinstance(time_limit, Clock) else cls(time_limit)
+
+    def elapsed(self) -> float:
+        return monotonic() - self.start
+
+    def left(self) -> float:
+        return max(self.limit - self.elapsed(), min(self.limit, _LEAST_SECONDS))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """In this context `keep_time` raises `Overdue` once the time is up."""
+        token = _reading_ends.set(monotonic() + self.left() + _READING_GRACE_SECONDS)
+        try:
+            with without_collecting():
+                yield
+        finally:
+            _reading_ends.reset(token)
+
+    def secure(self, result: "Result") -> None:
+        """Notes a checked result, to be given if a better one does not come in time."""
+
+    def lift(self) -> None:
+        """What follows is never cut short, such as writing a result out."""
+
+
+def keep_time() -> None:
+    """For each turn of a long loop that reads input."""
+    if monotonic() > _reading_ends.get():
+        raise Overdue
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    for item in items:
+        keep_time()
+        yield item
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A large input is millions of objects in no cycle, which Python would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
