@@ -61,5 +61,9 @@ class Certificate(Rechecked):
 
         In Coq and Lean the theorem is called `name`, or after its file.
         """
+        write_files(self.files(*paths, name=name))
+
+    def files(self, *paths: PathLike, name: str | None = None) -> dict[Path, str]:
+        """What `save` would write."""
         check_outputs(paths, SUFFIXES)
-        write_files({p: self.render(p.suffix.lower(), name_for(p, name)) for p in map(Path, paths)})
+        return {p: self.render(p.suffix.lower(), name_for(p, name)) for p in map(Path, paths)}

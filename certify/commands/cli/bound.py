@@ -18,7 +18,7 @@ from certify.commands.cli.proofs import (
     answer_of,
     check_proof_outputs,
     point_text,
-    save_and_describe,
+    proof_answer,
 )
 from certify.support import defaults
 
@@ -56,11 +56,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Answer:
-    from certify.commands.bound import bound
+    from certify.commands.bound import Bound, bound
+    from certify.commands.cli.backstop import in_time
 
     check_proof_outputs(options.output, [options.file] if options.file else [])
-    result = bound(**keywords(options, "output", "name"))
-    return answer_of(result, options, partial(_answer, options.name))
+    work = partial(bound, **keywords(options, "output", "name"))
+    describe = partial(answer_of, options, partial(_answer, options.name))
+    return in_time(work, describe, Bound(), options)
 
 
 def _answer(name: str | None, result: "Bound", outputs: Sequence[str]) -> Answer:
@@ -69,8 +71,7 @@ def _answer(name: str | None, result: "Bound", outputs: Sequence[str]) -> Answer
         lines = [f"Proved unbounded: {result.claim}", "A curve that shows it was checked exactly."]
         return Answer(result, "\n".join(lines + unwritten))
     if result.certificate is not None:
-        saved = save_and_describe(result.certificate, outputs, name)
-        return Answer(result, "\n".join([*_findings(result), *saved]))
+        return proof_answer(result, _findings(result), outputs, name)
     if result.lp_variables is not None:
         text = "Undecided: the LP was not solved in time. Raise --time-limit, or drop --degree."
     elif result.attained is None:

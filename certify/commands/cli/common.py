@@ -1,12 +1,19 @@
 """What the commands share: their answer, exit statuses and common options."""
 
+import json
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
 
 from certify.errors import InputError
 from certify.support import defaults
+from certify.support.files import write_files
+from certify.support.supervisor import LastWord, leave
 
 if TYPE_CHECKING:
     from certify.support.results import Result
@@ -26,6 +33,37 @@ class Answer:
     result: "Result"
     text: str
     status: Status = Status.DONE
+    files: Mapping[Path, str] = field(default_factory=dict)
+    """Still to be written."""
+
+    def output(self, is_json: bool) -> str:
+        return json.dumps(self.result.to_dict(), allow_nan=False) if is_json else self.text
+
+
+def deliver(
+    text: str, status: Status = Status.DONE, files: Mapping[Path, str] | None = None
+) -> int:
+    if files:
+        write_files(files)
+    leave(LastWord())  # there is one answer at most
+    try:
+        write_line(text, sys.stdout)
+    except BrokenPipeError:
+        pass  # the reader has left, and the result's status stands
+    except OSError as error:
+        raise InputError(f"standard output: {error.strerror}") from None
+    return int(status)
+
+
+def write_line(text: str, stream: TextIO) -> None:
+    """Characters that the stream's encoding lacks are written as escapes."""
+    encoding = stream.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except OSError:
+        with suppress(OSError):
+            stream.close()  # or Python would try again as it exits, and change the status
+        raise
 
 
 def keywords(options: Namespace, *others: str) -> dict[str, Any]:
@@ -87,7 +125,7 @@ def add_time_limit(parser: ArgumentParser) -> None:
         type=float,
         default=defaults.TIME_LIMIT,
         metavar="SECONDS",
-        help="stop after about this long (default: %(default)g)",
+        help="stop after this long (default: %(default)g)",
     )
 
 

@@ -1,16 +1,15 @@
 """The `certify` command: picks a subcommand, runs it and prints its answer."""
 
 import faulthandler
-import json
 import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn, TextIO
+from typing import Any, NoReturn
 
-from certify.commands.cli.common import Status
+from certify.commands.cli.common import Status, deliver, write_line
 from certify.errors import InputError
 from certify.support.supervisor import Crashed, supervised
 
@@ -38,7 +37,7 @@ class _Parser(ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
     def print_help(self, file: Any = None) -> None:
-        _answer(self.format_help().rstrip())
+        deliver(self.format_help().rstrip())
 
 
 def _parser(command: str | None) -> ArgumentParser:
@@ -74,34 +73,12 @@ def _run(arguments: Sequence[str]) -> int:
     if options.version:
         from importlib.metadata import version
 
-        _answer(f"certify {version('certify-bounds')}")
-        return Status.DONE
+        return deliver(f"certify {version('certify-bounds')}")
     if options.command is None:
         parser.print_help()
         return Status.BAD_INPUT
     answer = import_module(f"certify.commands.cli.{options.command}").run(options)
-    _answer(json.dumps(answer.result.to_dict(), allow_nan=False) if options.json else answer.text)
-    return int(answer.status)
-
-
-def _write(text: str, stream: TextIO) -> None:
-    """Characters that the stream's encoding lacks are written as escapes."""
-    encoding = stream.encoding or "utf-8"
-    try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-    except OSError:
-        with suppress(OSError):
-            stream.close()  # or Python would try again as it exits, and change the status
-        raise
-
-
-def _answer(text: str) -> None:
-    try:
-        _write(text, sys.stdout)
-    except BrokenPipeError:
-        pass  # the reader has left, and the result's status stands
-    except OSError as error:
-        raise InputError(f"standard output: {error.strerror}") from None
+    return deliver(answer.output(options.json), answer.status, answer.files)
 
 
 def _explained(error: BaseException) -> tuple[str, Status]:
@@ -134,8 +111,8 @@ def _status_of(command: Callable[[], int]) -> int:
             if os.environ.get(_TRACEBACK) and not isinstance(error, Crashed):
                 from traceback import format_exc
 
-                _write(format_exc(), sys.stderr)
-            _write(f"certify: {message}", sys.stderr)
+                write_line(format_exc(), sys.stderr)
+            write_line(f"certify: {message}", sys.stderr)
         return int(status)
 
 

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from certify.commands.cli import modelling
@@ -11,6 +12,7 @@ from certify.commands.cli.proofs import point_text
 from certify.support import defaults
 
 if TYPE_CHECKING:
+    from certify.commands.mean import MeanBound
     from certify.commands.mean_range import MeanRange
 
 
@@ -44,15 +46,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Answer:
-    from certify.commands.mean import mean
+    from certify.commands.cli.backstop import in_time
+    from certify.commands.mean import MeanBound, mean
     from certify.commands.mean_range import MeanRange
 
     modelling.check_result_outputs(options, options.observable, options.counts)
-    result = mean(
-        **keywords(options, "output", "name", "min"), sense="min" if options.min else "max"
-    )
-    if isinstance(result, MeanRange):
-        return _range_answer(result, options)
+    sense = "min" if options.min else "max"
+    work = partial(mean, **keywords(options, "output", "name", "min"), sense=sense)
+    if options.counts is None:
+        return in_time(work, partial(_bound_answer, options), MeanBound, options)
+    return in_time(work, partial(_range_answer, options), MeanRange, options)
+
+
+def _bound_answer(options: Namespace, result: "MeanBound") -> Answer:
     where = f" at {point_text(result.point)}" if result.point else ""
     lines = [f"Proved: {result.claim}."]
     if result.certificate.certificate.claim.conclusion.left.is_constant():
@@ -67,7 +73,7 @@ def run(options: Namespace) -> Answer:
     return Answer(result, "\n".join(lines))
 
 
-def _range_answer(result: "MeanRange", options: Namespace) -> Answer:
+def _range_answer(options: Namespace, result: "MeanRange") -> Answer:
     lines = [f"In {result.model}, given {result.total:,} observations, {result.query}:"]
     if result.violated:
         lines += [

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from certify.commands.cli.common import add_proof_outputs, add_time_limit
-from certify.commands.cli.proofs import save_and_describe
+from certify.commands.cli.proofs import proof_lines
 from certify.support import defaults
 from certify.support.files import check_outputs
 
@@ -74,7 +74,7 @@ def save_result(
     result: "ModelCertificate | RangeCertificate", outputs: list[str], name: str | None
 ) -> list[str]:
     result.save(*outputs, name=name)
-    return [*save_and_describe(result.certificate, []), *(f"Wrote {path}" for path in outputs)]
+    return proof_lines(result.certificate, outputs)
 
 
 def p_value_text(p_value: float | None) -> str:

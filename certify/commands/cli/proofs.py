@@ -19,10 +19,14 @@ def check_proof_outputs(outputs: Sequence[str], inputs: Sequence[str] = ()) -> N
     check_outputs(outputs, SUFFIXES, inputs)
 
 
-def save_and_describe(
-    certificate: "Certificate", outputs: Sequence[str], name: str | None = None
-) -> list[str]:
-    certificate.save(*outputs, name=name)
+def proof_answer(
+    result: Any, findings: Sequence[str], outputs: Sequence[str], name: str | None
+) -> Answer:
+    text = "\n".join([*findings, *proof_lines(result.certificate, outputs)])
+    return Answer(result, text, files=result.certificate.files(*outputs, name=name))
+
+
+def proof_lines(certificate: "Certificate", outputs: Sequence[str]) -> list[str]:
     terms, cells = certificate.terms, certificate.cells
     size = f"{terms:,} term{'s' * (terms != 1)}" + f" in {cells:,} cells" * (cells > 1)
     return [f"The proof has {size}, checked exactly.", *(f"Wrote {path}" for path in outputs)]
@@ -36,9 +40,9 @@ def add_problem_file(parser: ArgumentParser) -> None:
 
 
 def answer_of(
-    result: Any, options: Namespace, single: Callable[[Any, Sequence[str]], Answer]
+    options: Namespace, single: Callable[[Any, Sequence[str]], Answer], result: Any
 ) -> Answer:
-    """For one result or a batch. `single` saves a result's proof under these names."""
+    """For one result or a batch. `single` gives a result's proof these names."""
     from certify.commands.batches import Batch, paths_for
 
     if not isinstance(result, Batch):
@@ -51,7 +55,8 @@ def answer_of(
     statuses = {answer.status for answer in answers.values()}
     worst = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.DONE)
     text = "\n".join(f"{name}:\n{indent(own, '  ')}" for name, own in texts.items())
-    return Answer(result, text, Status.BAD_INPUT if result.errors else worst)
+    files = {path: own for answer in answers.values() for path, own in answer.files.items()}
+    return Answer(result, text, Status.BAD_INPUT if result.errors else worst, files)
 
 
 def point_text(point: Mapping[str, Fraction]) -> str:

@@ -17,7 +17,7 @@ from certify.commands.cli.proofs import (
     answer_of,
     check_proof_outputs,
     point_text,
-    save_and_describe,
+    proof_answer,
 )
 
 if TYPE_CHECKING:
@@ -34,11 +34,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Answer:
-    from certify.commands.prove import prove
+    from certify.commands.cli.backstop import in_time
+    from certify.commands.prove import OVERDUE, prove
 
     check_proof_outputs(options.output, [options.file] if options.file else [])
-    result = prove(**keywords(options, "output", "name"))
-    return answer_of(result, options, partial(_answer, options.name))
+    work = partial(prove, **keywords(options, "output", "name"))
+    describe = partial(answer_of, options, partial(_answer, options.name))
+    return in_time(work, describe, OVERDUE, options)
 
 
 def _answer(name: str | None, result: "Decision", outputs: Sequence[str]) -> Answer:
@@ -48,10 +50,7 @@ def _answer(name: str | None, result: "Decision", outputs: Sequence[str]) -> Ans
     if result.reason:
         lines.append(f"Note that {result.reason}.")
     if result.certificate is not None:
-        return Answer(
-            result,
-            "\n".join(lines + save_and_describe(result.certificate, outputs, name)),
-        )
+        return proof_answer(result, lines, outputs, name)
     if result.left is not None and result.right is not None:
         where = f"At {point_text(result.point)} the" if result.point else "The"
         left, right = number_text(result.left), number_text(result.right)

@@ -1,9 +1,14 @@
 """The arguments and the printed answer of `certify repair`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from certify.commands.cli.common import Answer, Status, add_proof_outputs, add_time_limit, keywords
 from certify.commands.cli.verify import add_reading_options
+
+if TYPE_CHECKING:
+    from certify.commands.repair import Repair
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,10 +18,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Answer:
-    from certify.commands.repair import repair
+    from certify.commands.cli.backstop import in_time
+    from certify.commands.repair import overdue, repair
+
+    return in_time(partial(repair, **keywords(options)), _answer, overdue(options.file), options)
+
+
+def _answer(result: "Repair") -> Answer:
     from certify.proving.syntax.text import number_text
 
-    result = repair(**keywords(options))
     if result.slack is None:
         lines = [
             f"not repaired: {result.original}",

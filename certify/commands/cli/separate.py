@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from certify.commands.cli import modelling
@@ -35,10 +36,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Answer:
-    from certify.commands.separate import separate
+    from certify.commands.cli.backstop import in_time
+    from certify.commands.separate import Separation, separate
 
     modelling.check_result_outputs(options, options.counts)
-    result = separate(**keywords(options, "output", "name"))
+    work = partial(separate, **keywords(options, "output", "name"))
+    return in_time(work, partial(_answer, options), Separation, options)
+
+
+def _answer(options: Namespace, result: "Separation") -> Answer:
     is_unsolved = options.degree is not None and not result.converged
     lines = _findings(result, None if is_unsolved else options.degree)
     if is_unsolved:

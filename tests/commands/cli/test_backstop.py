@@ -1,0 +1,74 @@
+"""The deadline comes when the work says so, and never by the real clock."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no child process")
+
+PROGRAM = """
+import importlib, os, signal, sys, flint
+from certify.commands.cli import backstop, main
+from certify.support import supervisor
+words = []
+backstop.leave = lambda word: (words.append(word), supervisor.leave(word))
+def stuck(*_, **__):
+    supervisor.leave(words[-1]._replace(deadline=words[-1].deadline - 10**6))
+    flint.fmpz((2**521 - 1) * (2**607 - 1)).factor()
+def interrupted(*_, **__):
+    os.kill(os.getppid(), signal.SIGINT)
+    flint.fmpz((2**521 - 1) * (2**607 - 1)).factor()
+def patch(name, attribute, value):
+    module = importlib.import_module("certify." + name)
+    setattr(module, attribute, value)
+    return module
+run = main._run
+def patched(arguments):
+    exec(sys.argv[1])
+    return run([*arguments[1:], "--time-limit", "1000"])
+main._run = patched
+sys.exit(main.program())
+"""
+BOUND = ["bound", "x y (1 - x)", "--on", "0 <= x <= 1, 0 <= y <= 1"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("counts.csv").write_text("z,x,y,count\n0,0,0,5\n0,0,1,5\n1,1,0,3\n1,1,1,7\n")
+    Path("rounded.txt").write_text("x^2 = 0.99 x^2")
+
+
+def program(patches, *arguments):
+    command = [sys.executable, "-c", PROGRAM, patches, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "key", "value"),
+    [
+        ("bound", [*BOUND, "-o", "out.json"], "bound", None),
+        ("prove", ["prove", "x^2 >= 0"], "status", "undecided"),
+        ("repair", ["repair", "rounded.txt", "-o", "out.json"], "claim", None),
+        ("separate", ["separate", "counts.csv", "--model", "instrument"], "gamma", None),
+        ("mean", ["mean", "c1"], "converged", False),
+    ],
+)
+def test_a_step_that_never_ends_is_undecided(module, arguments, key, value):
+    done = program(f"patch('commands.{module}', 'searching', stuck)", *arguments, "--json")
+    assert (done.returncode, done.stderr) == (3, "")
+    assert json.loads(done.stdout)[key] == value
+    assert not Path("out.json").exists()
+
+
+def test_there_is_no_deadline_for_a_batch_or_for_writing():
+    Path("batch.json").write_text('[{"claim": "x^2 >= 0"}, {"claim": "x^4 >= 0"}]')
+    show = "lambda *_: sys.exit(print(words[-1].deadline, flush=True))"
+    batch = program(
+        f"patch('commands.prove', 'searching', {show})", "prove", "--file", "batch.json"
+    )
+    export = program(f"patch('proving.certificate', 'render', {show})", *BOUND, "-o", "out.v")
+    assert batch.stdout == export.stdout == "inf\n"
