@@ -2,8 +2,11 @@
 
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from math import log10
 
 from flint import fmpq
+
+_LONG_BITS = 10_000  # making a Decimal of a longer number takes quadratic time
 
 
 def to_fraction(number: fmpq) -> Fraction:
@@ -17,7 +20,13 @@ def to_fmpq(number: Fraction | int | float) -> fmpq:
 
 def to_decimal(number: Fraction | fmpq, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
     """To so many significant digits, at sizes past those of a float too."""
-    return Context(digits, rounding).divide(int(number.numerator), int(number.denominator))
+    exact, context = fmpq(number.numerator, number.denominator), Context(digits, rounding)
+    if exact.height_bits() < _LONG_BITS:
+        return context.divide(int(exact.p), int(exact.q))
+    shift = digits + 3 - int((exact.p.bit_length() - exact.q.bit_length()) * log10(2))
+    scaled = exact * fmpq(10) ** shift
+    # A last digit stands for all that is cut off, so that the rounding is the same.
+    return context.create_decimal(f"{scaled.floor() * 10 + (scaled.q > 1)}e{-shift - 1}")
 
 
 def exact_text(number: Fraction) -> str:
