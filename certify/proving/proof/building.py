@@ -137,8 +137,13 @@ def _mapped(identity: Identity, moved: Callable[[Polynomial], Polynomial]) -> Id
     )
 
 
-def substituted(proof: Proof, images: Sequence[Polynomial], ring: Ring) -> Proof:
-    """The same proof with each variable replaced by its image.
+def substituted(
+    proof: Proof,
+    images: Sequence[Polynomial],
+    ring: Ring,
+    quickly: Callable[[Polynomial], Polynomial] | None = None,
+) -> Proof:
+    """The same proof with each variable replaced by its image, as `quickly` may do to a polynomial.
 
     This raises `ValueError` for a multiplier or a symmetry that the images do not preserve.
     """
@@ -156,10 +161,10 @@ def substituted(proof: Proof, images: Sequence[Polynomial], ring: Ring) -> Proof
         return old if given is not None and new == old else replace(new, proof=inner(old.proof))
 
     def moved(polynomial: Polynomial) -> Polynomial:
-        return polynomial.compose(*images, ctx=ring)
+        return quickly(polynomial) if quickly else polynomial.compose(*images, ctx=ring)
 
     def inner(part: Proof) -> Proof:
-        return substituted(part, images, ring)
+        return substituted(part, images, ring, quickly)
 
     match proof:
         case Identity(over=over) if commutes(over):

@@ -3,15 +3,18 @@
 import signal
 import threading
 from _thread import interrupt_main
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from math import inf
 from time import monotonic
+from typing import TypeVar
 
 from flint import fmpq
 
 from certify.support.defaults import PROOF_TERMS
+
+T = TypeVar("T")
 
 GRACE_SECONDS = 0.25
 """For a step without which there would be no answer at all, however short the time."""
@@ -65,6 +68,12 @@ class Budget:
     def check(self) -> None:
         if not self.remaining():
             raise OutOfTime
+
+    def paced(self, items: Iterable[T]) -> Iterator[T]:
+        """With a check before each."""
+        for item in items:
+            self.check()
+            yield item
 
     @contextmanager
     def stopping_at_interrupt(self) -> Iterator[None]:

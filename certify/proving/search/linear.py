@@ -9,6 +9,7 @@ from certify.errors import InputError
 from certify.kernel.claims import Polynomial, Unreadable
 from certify.kernel.limits import expand
 from certify.proving.search.rationals import ZERO
+from certify.proving.search.terms import terms_of
 
 _MAX_SUBSTITUTED_BITS = 2**28  # a longer result would give a proof too slow to check
 _SMALL_DEGREE, _SMALL_RING = 4, 30  # at most 46,376 terms come out, so no estimate is needed
@@ -42,11 +43,8 @@ class Linear:
     def of(cls, polynomial: Polynomial) -> "Linear":
         if polynomial.total_degree() > 1:
             raise ValueError(f"{polynomial!s:.100} is not linear")
-        # In deglex order the variables come as they are numbered, and the constant last.
-        variables = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
-        coefficients = polynomial.coeffs()
-        constant = coefficients[-1] if len(coefficients) > len(variables) else ZERO
-        return cls(polynomial, constant, dict(zip(variables, coefficients, strict=False)))
+        terms = terms_of(polynomial)
+        return cls(polynomial, terms.pop((), ZERO), {axis: c for (axis,), c in terms.items()})
 
     def at(self, point: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
         return sum((slope * point[i] for i, slope in self.slopes.items()), self.constant)

@@ -37,6 +37,8 @@ class Minimization:
     """A point that meets the linear facts. `FindRanges` gives it, with `lows` and `highs`."""
     stated: Sequence[Fact] = ()
     """The constraints as they were given, strict ones too, which the final point must meet."""
+    _linear: dict[int, Linear] = field(default_factory=dict, compare=False, repr=False)
+    """By a fact's `id`, and passed on by `replace`: in a wide ring, taking one apart is slow."""
 
     @classmethod
     def of(
@@ -58,7 +60,9 @@ class Minimization:
 
     @cached_property
     def linear_facts(self) -> list[Linear]:
-        return [Linear.of(fact) for fact in self.facts if fact.total_degree() <= 1]
+        facts, known = [fact for fact in self.facts if fact.total_degree() <= 1], self._linear
+        known |= {id(fact): Linear.of(fact) for fact in facts if id(fact) not in known}
+        return [known[id(fact)] for fact in facts]
 
     @cached_property
     def nonlinear_facts(self) -> list[Polynomial]:

@@ -83,7 +83,8 @@ class Schedule:
             ready = (tree for tree in self._trees if self._can_step(tree, seconds))
             turns = {tree: self._turn(tree, cutoff) for tree in ready}
             tree = min(turns, key=turns.__getitem__, default=None)
-            if seconds <= 0 or not self._admit(turns[tree] if tree else inf, is_tight):
+            is_late = seconds <= 0 or not self._budget.remaining()  # costing a method takes time
+            if is_late or not self._admit(turns[tree] if tree else inf, is_tight):
                 break
         self.is_exhausted = tree is None
         if not (self._trees or self.incumbent.is_tried or self.problem.is_polyhedral):

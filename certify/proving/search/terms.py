@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from math import comb, prod
 
 from flint import fmpq
@@ -22,6 +23,11 @@ def _known_monomials(ring: Ring) -> dict[str, Monomial]:
 
 
 def terms_of(polynomial: Polynomial) -> Terms:
+    if polynomial.total_degree() <= 1:  # many constraints would use up the text that may be made
+        # In deglex order the variables come as they are numbered, and the constant last.
+        degrees = polynomial.degrees()
+        variables = [(axis,) for axis in compress(range(len(degrees)), degrees)]
+        return dict(zip([*variables, ()], polynomial.coeffs(), strict=False))
     known = _known_monomials(polynomial.context())
 
     def monomial(text: str) -> Monomial:
@@ -35,6 +41,11 @@ def terms_of(polynomial: Polynomial) -> Terms:
 def polynomial_of(terms: Terms, ring: Ring) -> Polynomial:
     products = (prod(map(ring.gen, m), start=ring.constant(c)) for m, c in terms.items())
     return total(products, ring)
+
+
+def renumbered(terms: Terms, places: Mapping[int, int] | Sequence[int]) -> Terms:
+    """The places must rise with the positions."""
+    return {tuple([places[axis] for axis in monomial]): c for monomial, c in terms.items()}
 
 
 def variables_in(terms: Terms) -> list[int]:

@@ -16,13 +16,14 @@ from certify.kernel.claims import Polynomial
 from certify.kernel.proofs import Identity, Proof
 from certify.proving.search.bernstein.basis import Move
 from certify.proving.search.bernstein.simplices import SimplexProduct
-from certify.proving.search.rationals import EPSILON, ONE, ZERO
+from certify.proving.search.rationals import EPSILON, ONE, ZERO, magnitude
 from certify.proving.search.solvers.descent import clipped
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.tree import Branches, Join, Node, splitting
 from certify.support.exact import to_fmpq
 
 _KEPT_EXPANSIONS = 64  # the path from the root to a leaf, which is seldom longer
+_LONG_BITS = 10_000  # dividing by a longer number takes a slow gcd, unless it is a power of two
 
 Expansions = Callable[["BernsteinCell"], Polynomial]
 
@@ -56,7 +57,9 @@ class BernsteinCell(Node):
         """Takes the heights afresh from the exact coefficients, scaled to [0, 1]."""
         exact = self.product.coefficients(self.expansion(self))
         self.lower = self.offset = least = min(exact)
-        self.unit = unit = max(exact) - least or ONE
+        if (unit := max(exact) - least or ONE).height_bits() > _LONG_BITS:
+            unit = fmpq(2) ** (magnitude(unit) + 1)
+        self.unit = unit
         self.heights, self.error = np.array([float((c - least) / unit) for c in exact]), 0.0
 
     def value_at(self, height: float) -> fmpq:

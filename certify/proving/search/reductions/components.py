@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from flint import fmpq
 
@@ -14,54 +15,54 @@ from certify.proving.search.cell import Side
 from certify.proving.search.linear import variables_of
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE
-from certify.proving.search.solvers.descent import NARROW
-from certify.proving.search.terms import terms_of
+from certify.proving.search.terms import Terms, polynomial_of, renumbered, terms_of
 
-_Terms = list[tuple[dict[int, int], fmpq]]
+_FEW_PAIRS = 1000  # of a component's variable and the whole problem's
 
 
 class Components:
     """The objectives of `problems` add up to the whole one, less `constant`."""
 
     def __init__(self, whole: Minimization) -> None:
-        self._whole = whole
+        self._whole, self._names = whole, whole.ring.names()
         self.constant = whole.objective[(0,) * whole.ring.nvars()]
-        terms = _sparse_terms(whole.objective - self.constant)
+        terms = terms_of(whole.objective - self.constant)
         # `inside` may break these, so they need a search even where the objective is not involved.
         curved = list(map(variables_of, [*whole.nonlinear_facts, *whole.equalities]))
-        searched = [*(set(powers) for powers, _ in terms), *curved, *({i} for i in whole.integers)]
+        searched = [*terms, *curved, *({i} for i in whole.integers)]
         self._group_of = connected([*searched, *(cut.slopes for cut in whole.cuts)])
         self._groups = sorted({self._group_of[min(link)] for link in searched})
         if [len(group) for group in self._groups] == [whole.ring.nvars()]:
             self.problems = [replace(whole, objective=whole.objective - self.constant)]
             return
-        objectives = defaultdict(list)
-        for powers, coefficient in terms:
-            objectives[self._group_of[min(powers)]].append((powers, coefficient))
+        objectives: dict[tuple[int, ...], Terms] = defaultdict(dict)
+        for monomial, coefficient in terms.items():
+            objectives[self._group_of[monomial[0]]][monomial] = coefficient
         lists = list(map(self._by_group, (whole.facts, whole.equalities, whole.hints)))
         self.problems = [
             self._restricted(group, objectives[group], [each[group] for each in lists])
             for group in self._groups
         ]
 
-    def _by_group(self, polynomials: Sequence[Polynomial]) -> dict[tuple[int, ...], list[_Terms]]:
+    def _by_group(self, polynomials: Sequence[Polynomial]) -> dict[tuple[int, ...], list[Terms]]:
         found = defaultdict(list)
-        for terms in map(_sparse_terms, polynomials):
-            homes = {self._group_of.get(variable, ()) for powers, _ in terms for variable in powers}
+        for terms in map(terms_of, polynomials):
+            homes = {
+                self._group_of.get(variable, ()) for monomial in terms for variable in monomial
+            }
             if len(homes) == 1:
                 found[homes.pop()].append(terms)
         return found
 
     def _restricted(
-        self, group: tuple[int, ...], objective: _Terms, lists: list[list[_Terms]]
+        self, group: tuple[int, ...], objective: Terms, lists: list[list[Terms]]
     ) -> Minimization:
         whole = self._whole
-        ring = ring_of([whole.ring.names()[variable] for variable in group])
+        names, places = self._names, {variable: axis for axis, variable in enumerate(group)}
+        ring = ring_of([names[variable] for variable in group])
 
-        def polynomial(terms: _Terms) -> Polynomial:
-            return ring.from_dict(
-                {tuple(powers.get(v, 0) for v in group): c for powers, c in terms}
-            )
+        def polynomial(terms: Terms) -> Polynomial:
+            return polynomial_of(renumbered(terms, places), ring)
 
         def sides(sign: int) -> dict[int, Side]:
             return {
@@ -87,29 +88,30 @@ class Components:
         ring = self._whole.ring
         if self.problems[index].ring is ring:
             return proof
-        return substituted(proof, list(map(ring.gen, self._groups[index])), ring)
+        group = self._groups[index]
+        return substituted(proof, list(map(ring.gen, group)), ring, partial(self._widened, group))
+
+    def _widened(self, group: tuple[int, ...], polynomial: Polynomial) -> Polynomial:
+        """FLINT's substitution takes the product of the two rings' widths, on every call."""
+        ring = self._whole.ring
+        if polynomial.context() is ring:
+            return polynomial
+        if len(group) * ring.nvars() <= _FEW_PAIRS:
+            return polynomial.compose(*map(ring.gen, group), ctx=ring)
+        return polynomial_of(renumbered(terms_of(polynomial), group), ring)
 
     def invert(self, lower: fmpq, bounds: Sequence[fmpq], proofs: Sequence[Proof]) -> list[Lemma]:
         """Steps that end in objective - lower, from a proof of each component's bound."""
-        ring, steps = self._whole.ring, []
-        for group, own, bound, proof in zip(
-            self._groups, self.problems, bounds, proofs, strict=True
-        ):
-            goal, images = own.objective - bound, list(map(ring.gen, group))
-            if own.ring is not ring:
-                goal, proof = goal.compose(*images, ctx=ring), substituted(proof, images, ring)
-            steps.append(Lemma(goal, proof))
+        parts = enumerate(zip(self._groups, self.problems, bounds, proofs, strict=True))
+        steps = [
+            Lemma(self._widened(group, own.objective - bound), self.lifted(index, proof))
+            for index, (group, own, bound, proof) in parts
+        ]
         spare = sum(bounds, self.constant) - lower
         if len(steps) == 1 and not spare:
             return steps
         terms: list[Term] = [(spare, []), *((ONE, [step.nonnegative]) for step in steps)]
         return [*steps, Lemma(self._whole.objective - lower, identity_from(terms))]
-
-
-def _sparse_terms(polynomial: Polynomial) -> _Terms:
-    if polynomial.context().nvars() <= NARROW:
-        return [({i: k for i, k in enumerate(powers) if k}, c) for powers, c in polynomial.terms()]
-    return [({i: m.count(i) for i in set(m)}, c) for m, c in terms_of(polynomial).items()]
 
 
 def connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:

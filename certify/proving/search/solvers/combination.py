@@ -9,6 +9,7 @@ from certify.kernel.claims import Polynomial
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.rationals import ONE, ZERO, largest
 from certify.proving.search.solvers.simplex import ExactProgram, ExactSolution, Vector
+from certify.proving.search.terms import terms_of
 
 _REWEIGHTINGS = 3  # after these the support seldom changes
 _MAX_PIVOTS = 3  # a shorter proof is not worth more exact work
@@ -16,9 +17,9 @@ _SMOOTHING = 16  # a weight this many times under the largest is priced as if it
 
 
 def split_constant(polynomial: Polynomial) -> tuple[fmpq, dict[Hashable, fmpq]]:
-    """The constant term, and the other terms by their exponents."""
-    terms: dict[Hashable, fmpq] = {tuple(map(int, k)): c for k, c in polynomial.terms()}
-    return terms.pop((0,) * polynomial.context().nvars(), ZERO), terms
+    """The constant term, and the other terms by their monomials."""
+    terms: dict[Hashable, fmpq] = dict(terms_of(polynomial).items())
+    return terms.pop((), ZERO), terms
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Combination:
 
 class Combinations:
     def __init__(self, polynomials: Sequence[Polynomial], budget: Budget) -> None:
-        parts = [split_constant(polynomial) for polynomial in polynomials]
+        parts = list(map(split_constant, budget.paced(polynomials)))
         self._constants = [constant for constant, _ in parts]
         self._columns = [column for _, column in parts]
         self._budget = budget

@@ -50,5 +50,5 @@ class Polyhedron:
         weights: dict[Product, fmpq] = {(j,): weight for j, weight in found.weights.items()}
         if found.bound is None:
             raise NoPoint(weights)
-        units = (tuple(map(int, variable.monomial(0))) for variable in goal.context().gens())
+        units = ((axis,) for axis in range(goal.context().nvars()))
         return Minimum(found.bound, weights, [-found.solution.duals.get(u, ZERO) for u in units])
