@@ -91,6 +91,7 @@ _SUBSCRIPT = (
     rf"(?:_(?:[0-9]+|[A-Za-z]+[0-9]*|[+-]|{_GREEK}|\{{ *{_INDEX}(?: *, *{_INDEX})* *\}})"
     r"|\[ *[0-9]+(?: *, *[0-9]+)* *\]|[₀-₉]+|[₊₋])"
 )
+WORD = rf"(?:[A-Za-z]+|{_GREEK}|{_UPRIGHT})[0-9]*{_SUBSCRIPT}*['′]*"
 _GROUP = rf"(?:cyc(?:lic|l)?|sym(?:metric|m)?|alt|dih){_END}"
 _LABEL = rf"(?:{_GROUP}|\\(?:mathrm|text|textrm|operatorname) *\{{ *{_GROUP} *\}})"
 _NUMBER_SET = (
@@ -110,7 +111,7 @@ _PATTERNS = {
     "function": r"(?:[Ss]qrt|cbrt)(?=[\[0-9])|(?:Abs|Min|Max|min|max)(?=\[)",
     "word": (
         r"[A-Za-z]{1,64}?(?=(?:sqrt|Abs|Max|Min)\()|"  # triples prints a*sqrt(b) as asqrt(b)
-        rf"(?:[A-Za-z]+|{_GREEK}|{_UPRIGHT})[0-9]*{_SUBSCRIPT}*['′]*"
+        + WORD
     ),
     "superscript": "⁻?[⁰¹²³⁴-⁹]+",
     "small fraction": rf"{_BRACED_FRACTION}|\\[dt]?frac *[0-9] *[0-9]|[¼-¾⅐-⅞]",

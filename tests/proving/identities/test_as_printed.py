@@ -18,14 +18,15 @@ def test_an_interval_may_be_one_quadratic_factor(verify):
 def test_the_sides_of_a_triangle_are_constraints(verify):
     proof = r"Prove that $a^2+b^2+c^2 < 2(ab+bc+ca)$. $$RHS-LHS = \sum_{cyc} a(b+c-a)$$"
     assert verify(f"Let $a,b,c$ be the sides of a triangle. {proof}").valid
-    assert not verify(f"Show that $a,b,c$ are the sides of a triangle. {proof}").valid
+    with pytest.raises(certify.InputError, match="'triangle' is not understood"):
+        verify(f"Show that $a,b,c$ are the sides of a triangle. {proof}")
     assert not verify(proof).valid
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("The minimum of $x^2-2x+5$ is 5. Indeed $x^2-2x+5 = (x-1)^2+4$.", "claim is in words"),
+        ("The minimum of $x^2-2x+5$ is 5. Indeed $x^2-2x+5 = (x-1)^2+4$.", "'minimum'"),
         ("Let $A,B$ be symmetric matrices. Then $A^2+B^2-2AB = (A-B)^2$.", "'matrices'"),
         ("Let $z$ be a complex number. Then $z^2+2z+1 = (z+1)^2$.", "'complex'"),
         (r"$2x^2 \approx (1.4142x)^2$", "write = for ≈"),
@@ -63,7 +64,6 @@ CUBE = r"$$x^3 = x \cdot x^2 \ge 0.$$"
 @pytest.mark.parametrize(
     "opening",
     [
-        "For all non-positive $x$ we have",
         "Let $1 - x$ be nonnegative. Then",
         r"Let $\sqrt[3]{y} + x$ be positive. Then",
         "For positive $x + 1$,",
@@ -73,17 +73,19 @@ CUBE = r"$$x^3 = x \cdot x^2 \ge 0.$$"
 )
 def test_a_sign_in_words_is_not_taken_for_another(verify, opening):
     assert verify(f"Let $x$ be positive. Then {CUBE}").valid
-    assert not verify(f"{opening} {CUBE}").valid
+    assert not verify(f"For all non-positive $x$ we have {CUBE}").valid
+    with pytest.raises(certify.InputError, match="is not understood"):
+        verify(f"{opening} {CUBE}")
 
 
 @pytest.mark.parametrize(
     ("opening", "cause"),
     [
-        (r"Suppose that $x \ge 0$ does not hold. Then", "'not'"),
+        (r"Suppose that $x \ge 0$ does not hold. Then", "'not hold'"),
         ("Let $x$ be positive or negative. Then", "'or'"),
         (r"Prove that $x^3 \ge 0$ except when $x \ge 0$.", "'except'"),
-        (r"Prove that $x^3 \ge 0$ only if $x \ge 1$.", "'only if'"),
-        (r"Prove that $x^3 \ge 0$ if and only if $x \ge 1$.", "'only if'"),
+        (r"Prove that $x^3 \ge 0$ only if $x \ge 1$.", "'only'"),
+        (r"Prove that $x^3 \ge 0$ if and only if $x \ge 1$.", "'only'"),
         (r"For $x \ge 1$ and for $x \le 5$ we have", "a second case"),
     ],
 )

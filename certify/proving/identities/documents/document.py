@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from certify.errors import InputError
 from certify.proving.identities.documents.definitions import overlap, take_definitions
-from certify.proving.identities.documents.macros import blank
 from certify.proving.identities.documents.markup import Page, page_of
 from certify.proving.identities.documents.matrices import MARK
 from certify.proving.identities.documents.naming import (
@@ -19,7 +19,8 @@ from certify.proving.identities.documents.naming import (
     words_in,
 )
 from certify.proving.identities.documents.passages import EQUALS
-from certify.proving.identities.documents.roles import Roles, check_prose, leading_to, roles_in
+from certify.proving.identities.documents.prose import Narrowing, Prose
+from certify.proving.identities.documents.roles import Roles, leading_to, roles_in
 from certify.proving.identities.documents.sentences import Mention, Sentence, sentences_of
 from certify.proving.syntax.limits import MAX_CHARACTERS
 from certify.proving.syntax.parser import Source
@@ -45,6 +46,7 @@ class Excerpt:
     names: dict[str, Naming] = field(default_factory=dict)
     grams: dict[str, GramProduct] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    narrowings: list[Narrowing] = field(default_factory=list)
 
     @property
     def spans(self) -> list[Span]:
@@ -67,9 +69,11 @@ def excerpt_of(text: str, label: str, line: int | None = None, given: str = "") 
         identity = _identity(sentences, page.text, shown, chosen, line)
         read = leading_to(identity, sentences, page.text) if chosen else sentences
         excerpt = Excerpt(page, shown, page.text, identity, roles_in(read, identity, page.text))
-        if not chosen:
-            check_prose(page, bool(excerpt.roles.claim))
         arrays = _resolve_names(excerpt, names)
+        definitions = [naming.body for naming in excerpt.names.values()]
+        prose = Prose(page, excerpt.roles, identity, definitions, [*excerpt.spans, *arrays])
+        prose.check(read, bool(chosen))
+    excerpt.narrowings = prose.narrowings
     excerpt.notes += _notes(excerpt, arrays)
     return excerpt
 
@@ -145,9 +149,11 @@ def _notes(excerpt: Excerpt, arrays: list[Span]) -> Iterable[str]:
         "definitions": [*(naming.body for naming in excerpt.names.values()), *arrays],
         "the identity": [excerpt.identity],
     }
-    rest = page.text
-    for span in [*roles.restated, *(span for spans in read.values() for span in spans)]:
-        rest = rest[: span.start] + blank(rest[span.start : span.end]) + rest[span.end :]
+    gaps, done = [], 0
+    for span in sorted(chain(roles.restated, *read.values()), key=lambda span: span.start):
+        gaps += [page.text[done : span.start], " \n"["\n" in page.text[span.start : span.end]]]
+        done = max(done, span.end)
+    rest = "".join([*gaps, page.text[done:]])
     rest = _NAME_GIVEN.sub("", rest) if read["definitions"] else rest
     if page.has_comments or any(map(str.isalnum, _PLAIN_WORDS.sub("", rest))):
         parts = [

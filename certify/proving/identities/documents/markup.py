@@ -61,7 +61,7 @@ _NUMBERING = r"\([1-9][0-9.]*\)"
 _NUMBERS = re.compile(r"\((?:(?<=\t.)|(?<=  .))[1-9][0-9.]*\)[ \t]*$", re.MULTILINE)
 _DECORATION = re.compile(
     rf"^(?:[ \t]*(?:(?:[-=*_~]{{3,}}|```\w*)[ \t]*$|{_NUMBERING}(?=\t|  ))|(?:julia>|>>>?)(?= )"
-    r"|(?:@polyvar|syms|sdpvar|pvar|using|import|from \w+ import) [\w ,.*]*;?$"
+    r"|(?:@polyvar|syms|sdpvar|pvar|using(?= [A-Z])|import|from \w+ import) [\w ,.*]*;?$"
     r"|[\w, ]+= *(?:\w+\.)?symbols\([^()\n]*\)$)",
     re.MULTILINE,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from certify.kernel.claims import Claim
+from certify.kernel.claims import Claim, Rejected, Unreadable
 from certify.kernel.proofs import Proof
 from certify.proving.certificate import Certificate
 from certify.proving.identities.documents.calls import calls_in, with_signs
@@ -43,7 +43,7 @@ class WrittenProof:
             excerpt = excerpt_of(with_signs(excerpt.page.source, calls), label, line, typed)
             excerpt.notes = notes
         parts, self._shown = Parts(excerpt, given, over, symbols), excerpt.shown
-        self.notes = [*excerpt.notes, *parts.notes]
+        self.notes, self._narrowings = [*excerpt.notes, *parts.notes], excerpt.narrowings
         with blaming(self._shown):
             if parts.first_unmarked is None:
                 self._translation = Translation(parts.parsed())
@@ -62,6 +62,21 @@ class WrittenProof:
         return Transfer(self._translation.claim, proof, parsed.variables, *parsed.final)
 
     def certificate(self) -> Certificate:
+        """A proof that fails without a word such as `distinct` is not judged, as it may need it."""
+        try:
+            found = self._certificate()
+        except Rejected as rejection:
+            if isinstance(rejection, Unreadable) or not self._narrowings:
+                raise
+            position, word = self._narrowings[0]
+            cause = f"'{word}' is not read, and without it the proof fails: say it in a formula"
+            raise self._shown.error(Misread(position, f"{cause}, or leave it out")) from None
+        for position, word in self._narrowings:
+            line = self._shown.line_of(position)
+            self.notes.append(f"The claim holds without the '{word}' of line {line}.")
+        return found
+
+    def _certificate(self) -> Certificate:
         with blaming(self._shown):
             found = self._translation.certificate()
         self.notes += self._translation.notes

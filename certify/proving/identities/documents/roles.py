@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from certify.proving.identities.documents.markup import Page
 from certify.proving.identities.documents.naming import words_in
 from certify.proving.identities.documents.passages import INEQUALITY
 from certify.proving.identities.documents.sentences import Mention, Sentence
@@ -20,20 +19,6 @@ _MOST_RESTATED = 20
 _PROOF = re.compile(r"\\begin\{proof\}|\bProof\b")
 _ANOTHER_CASE = re.compile(r"[\s,]*and\s+(?:for|if|when)\s*")
 _NO_LOSS = re.compile(r"wlog|w\.l\.o\.g|generality", re.IGNORECASE)
-_CLAIM_IN_WORDS = re.compile(
-    r"(?:[Cc]laim|[Tt]heorem|[Pp]rove|[Ss]how)\b(?P<subject>[^.\n]{0,200}?)\b(?:is|are) "
-    r"(?:\w+ly |always )?(?:(?P<as_usual>non-?negative)"
-    r"|at (?:most|least)|less|greater|bounded|(?:non-?)?positive|negative)"
-)
-_OPTIMUM_IN_WORDS = re.compile(
-    r"\b(?i:(?:min|max)imum|(?:least|greatest|smallest|largest|(?:min|max)imal) value)"
-    r"(?: value)? (?:of\b[^.\n]{0,200}?\b)?(?:is|equals)\b(?! (?:attained|achieved|reached))"
-)
-_NOT_REAL = re.compile(
-    r"\b(?:be|are|is|[Ff]or)\s+(?:[^\s.]+\s+){0,4}?"
-    r"(?P<kind>complex|quaternions?|operators?|(?P<matrices>matri(?:x|ces)))\b"
-)
-_UNMARKED_INEQUALITY = re.compile(r"[\w)] *(?:[<>]=|[≤≥]|\\[lg]eq?(?![A-Za-z])| [<>] ) *[-\w\\(]")
 
 
 @dataclass
@@ -52,7 +37,7 @@ class Roles:
         return [*self.constraints, *self.premises]
 
 
-def _unread(position: int, what: str) -> Misread:
+def unread(position: int, what: str) -> Misread:
     return Misread(position, f"{what}, or give --line to have the identity read without it")
 
 
@@ -72,14 +57,13 @@ def roles_in(sentences: list[Sentence], identity: Mention, text: str) -> Roles:
     else:
         home = own
         roles = Roles(constraints=[m for s, m in hypotheses if s is own or not own.is_universal])
-    home.check_is_asserted()
     if roles.restated[_MOST_RESTATED:]:
-        raise _unread(roles.restated[0].start, "there are many claims: keep one")
+        raise unread(roles.restated[0].start, "there are many claims: keep one")
     for mention in roles.restated:
         other = _home_of(mention, sentences)
         has_domain = other.is_universal or (other.of("hypothesis") and other is not own)
         if other is not home and has_domain:
-            raise _unread(mention.start, "this is a second claim: remove it")
+            raise unread(mention.start, "this is a second claim: remove it")
     stated = set(map(id, roles.constraints))
     _check_hold_together([pair for pair in hypotheses if id(pair[1]) in stated], text)
     roles.premises = [mention for _, mention in hypotheses if id(mention) not in stated]
@@ -87,8 +71,6 @@ def roles_in(sentences: list[Sentence], identity: Mention, text: str) -> Roles:
 
 
 def _check_hold_together(constraints: list[tuple[Sentence, Mention]], text: str) -> None:
-    for sentence in {id(sentence): sentence for sentence, _ in constraints}.values():
-        sentence.check_is_assumed()
     for (_, first), (_, second) in pairwise(constraints):
         if _ANOTHER_CASE.fullmatch(text, first.end, second.start):
             earlier, later = (words_in(text[m.start : m.end]) for m in (first, second))
@@ -99,10 +81,10 @@ def _check_hold_together(constraints: list[tuple[Sentence, Mention]], text: str)
 def _check_is_one_step(sentences: list[Sentence], identity: Mention, text: str) -> None:
     for mention in (m for sentence in sentences for m in sentence.mentions if m is not identity):
         if mention.purpose == "stray":
-            raise _unread(mention.start, "this formula is part of no equation: join it to one")
+            raise unread(mention.start, "this formula is part of no equation: join it to one")
         asserts = mention.cue == "announcing" or INEQUALITY.search(text, mention.start, mention.end)
         if mention.purpose == "equation" and asserts:
-            raise _unread(mention.start, "this is a second step, and only one is read: remove it")
+            raise unread(mention.start, "this is a second step, and only one is read: remove it")
 
 
 def _domain_of(
@@ -116,7 +98,7 @@ def _domain_of(
     """Those in its sentence and before it; if it has none there, those labelled as constraints."""
 
     def is_stated(sentence: Sentence, mention: Mention) -> bool:
-        if _NO_LOSS.search(sentence.prose, 0, mention.start - sentence.start):
+        if _NO_LOSS.search(sentence.prose, 0, sentence.offset_of(mention.start)):
             return False
         if sentence is home:
             if mention.start > claim.start and mention.cue in ("supposing", "reason", "domain"):
@@ -138,27 +120,11 @@ def _domain_of(
         mention
         for sentence, mention in hypotheses
         if mention.start > home.start
-        and (mention.cue == "domain" or (sentence is own and not stated))
+        and (
+            mention.cue == "domain" or (sentence is own and not stated and mention.cue != "reason")
+        )
     )
     return stated + [m for m in later if not _PROOF.search(text, home.start, m.start)]
-
-
-def check_prose(page: Page, has_claim: bool) -> None:
-    """Refuse a claim that the prose makes, where no formula would be looked for."""
-    done = 0
-    for start, end in [*((row.start, row.end) for row in page.rows), (len(page.text),) * 2]:
-        if page.is_latex and (found := _UNMARKED_INEQUALITY.search(page.text, done, start)):
-            raise _unread(found.start(), "this inequality is outside the mathematics: put it in $")
-        done = end
-    for found in () if has_claim else _CLAIM_IN_WORDS.finditer(page.text):
-        if not found["as_usual"] or re.search(r"[+^]| -|- ", found["subject"]):
-            raise _unread(found.start(), "this claim is in words: write it as an inequality")
-    if not has_claim and (found := _OPTIMUM_IN_WORDS.search(page.text)):
-        raise _unread(found.start(), "this claim is in words: write it as an inequality")
-    for found in _NOT_REAL.finditer(page.text):
-        if not (found["matrices"] and page.arrays):
-            cause = f"variables are real numbers, and '{found['kind']}' could say otherwise"
-            raise _unread(found.start("kind"), f"{cause}: leave out the prose")
 
 
 def leading_to(identity: Mention, sentences: list[Sentence], text: str) -> list[Sentence]:

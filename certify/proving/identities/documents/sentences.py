@@ -1,9 +1,12 @@
 """What each formula of a page is for, going by the words that introduce it."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from certify.proving.identities.documents.lexicon import NARROWING
 from certify.proving.identities.documents.markup import Page
 from certify.proving.identities.documents.passages import (
     EQUALS,
@@ -14,9 +17,12 @@ from certify.proving.identities.documents.passages import (
     trimmed,
 )
 from certify.proving.syntax.phrases import could_start_a_hypothesis, triangles_in
-from certify.proving.syntax.tree import Misread, Span
+from certify.proving.syntax.tree import Span
 
 Purpose = Literal["equation", "claim", "hypothesis", "stray"]
+
+FORMULA = "\ufffc"
+"""Stands in a sentence's prose where a formula was."""
 
 _NAME = r"(?:\\[A-Za-z]+|[^\W\d_])[0-9]*(?:_\{?\w+\}?)?"
 _NAMES = rf"(?<![\w\\]){_NAME}(?:(?:\s*,\s*(?:and\s+)?|\s+and\s+){_NAME}(?!\w)){{0,30}}(?!\w)"
@@ -34,7 +40,7 @@ _CUE = re.compile(
     + r"|(?P<arrow>==>|[⟹⇒]|\\(?:implies|(?:long)?rightarrow))|(?P<every>∀|s\.t\.)",
     re.IGNORECASE,
 )
-_HYPOTHETICAL = ("domain", "reason", "defining", "supposing", "condition", "every")
+HYPOTHETICAL = ("domain", "reason", "defining", "supposing", "condition", "every")
 _BREAK = re.compile(
     r"(?<![.\w]\w)(?<!\\right)\.(?!\S)|(?<=\w\w)(?<!\\right)[.?!](?=\**(?!\S))|\\(?:begin|end)\{(?:proof|theorem|lemma)\}"
 )
@@ -45,18 +51,26 @@ _UNIVERSAL = re.compile(
     r"(?:\bfor\s+(?:all|any|every|each|real)\b|\\forall|∀|\beverywhere\b)", re.IGNORECASE
 )
 _ABOUT_EQUALITY = re.compile(r"\b(?:equality|attained|achieved|hold at)\b", re.IGNORECASE)
-_REVERSING = re.compile(
-    r"\b(?:not|false|fails?|disprove|counterexample|never|complex)\b", re.IGNORECASE
+_REMARK_OPENING = re.compile(
+    r"\W*(?:(?:the|this|its|minimum|maximum|bound|value|is|are|constraints)\s+)*", re.IGNORECASE
 )
-_QUALIFYING = re.compile(
-    r"\b(?:or|either|one of|for some|exists?|except|unless|only (?:if|when|for)|iff|fails?|false"
-    r"|not(?! all| both))\b",
-    re.IGNORECASE,
+_SIGNS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
+_KIND = (
+    r"(?:(?:strictly\s+)?(?:non-?)?(?:positive|negative)|non-?zero|reals?|numbers?|variables?"
+    rf"|arbitrary|{'|'.join(NARROWING)})\b"
 )
-_SIGN = r"(?P<sign>positive|non-?negative)(?:\s+(?:real|reals|numbers?|variables))*"
+KINDS = rf"(?P<kinds>{_KIND}(?:,?\s+{_KIND}){{0,5}}+)"
 _SIGNED_NAMES = [
-    re.compile(rf"(?P<names>{_NAMES})\s+(?:be|are|is)\s+(?:(?:a|two|three|four)\s+)?{_SIGN}"),
-    re.compile(rf"(?<![\w-])(?<!non ){_SIGN}\s+(?P<names>{_NAMES})(?!\s*(?:[-−+*/^(]|\\cdot))"),
+    re.compile(rf"(?P<names>{_NAMES})\s+(?:be|are|is)\s+(?:(?:an?|two|three|four)\s+)?{KINDS}"),
+    re.compile(
+        rf"(?<![\w-])(?<!non )(?i:{KINDS})\s+(?P<names>{_NAMES})(?!\s*(?:[-−+*/^(]|\\cdot))"
+    ),
 ]
 _NO_VALUES = re.compile(r"\bNo real values of\b")
 
@@ -75,34 +89,39 @@ class Mention(Span):
 class Sentence(Span):
     prose: str = ""
     mentions: list[Mention] = field(default_factory=list)
+    remark: int | None = None  # where in the prose it turns to the cases of equality
+    # Where each run of the prose starts, in the prose and in the page.
+    offsets: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+    def position_of(self, offset: int) -> int:
+        run = bisect_right(self.offsets, offset) - 1
+        return self.positions[run] + offset - self.offsets[run]
+
+    def offset_of(self, position: int) -> int:
+        run = bisect_right(self.positions, position) - 1
+        stop = self.offsets[run + 1] - 1 if run + 1 < len(self.offsets) else len(self.prose)
+        return min(self.offsets[run] + position - self.positions[run], stop)
 
     def of(self, purpose: Purpose) -> list[Mention]:
         return [mention for mention in self.mentions if mention.purpose == purpose]
 
     @property
+    def universal(self) -> re.Match[str] | None:
+        return _UNIVERSAL.search(self.prose)
+
+    @property
     def is_universal(self) -> bool:
-        return bool(_UNIVERSAL.search(self.prose))
+        return bool(self.universal)
 
     @property
     def quantified(self) -> set[str]:
         """The letters that it lists, as after `for all`; none if it says `everywhere`."""
         return set(re.findall(r"\b[A-Za-z]\b", self.prose))
 
-    def check_is_asserted(self) -> None:
-        self._refuse(_REVERSING.search(self.prose))
-
-    def check_is_assumed(self) -> None:
-        """That its hypotheses all hold, as they do not after `except when` or beside `or`."""
-        self._refuse(_QUALIFYING.search(_ABOUT_EQUALITY.split(self.prose)[0]))
-
-    def _refuse(self, word: re.Match[str] | None) -> None:
-        if word:
-            cause = f"the word '{word[0]}' could change what is claimed: leave out the prose"
-            raise Misread(self.mentions[0].start, cause)
-
 
 def sentences_of(page: Page) -> list[Sentence]:
-    """Those that hold a formula or a constraint, except remarks on the cases of equality."""
+    """The formulas in a remark on the cases of equality are left out."""
     text, passages = page.text, passages_of(page)
     sentences, done = [Sentence(0, 0)], 0
     for passage in [*passages, Passage(len(text), len(text))]:
@@ -117,8 +136,8 @@ def sentences_of(page: Page) -> list[Sentence]:
         if passage.end > passage.start:
             _add_passage(sentences[-1], passage, lead[start:], page)
         done = passage.end
-    sentences = [s for s in sentences if s.mentions and not _is_remark(s)]
     for sentence in sentences:
+        _part_remark(sentence)
         _part_repeated_name(sentence, text)
         _find_main_clause(sentence, text)
     if not any(sentence.of("equation") for sentence in sentences):  # Since A = B, ...
@@ -128,39 +147,49 @@ def sentences_of(page: Page) -> list[Sentence]:
     return sentences
 
 
-def _is_remark(sentence: Sentence) -> bool:
-    is_main = (
-        m.purpose == "claim" or (m.purpose == "equation" and not m.is_inline)
-        for m in sentence.mentions
-    )
+def _part_remark(sentence: Sentence) -> None:
     if not (word := _ABOUT_EQUALITY.search(sentence.prose)):
-        return False
-    place = sentence.start + word.start()
-    is_appended = sentence.prose.endswith("with ", 0, word.start())
-    if any(is_main) or (is_appended and sentence.mentions[0].start < place):  # `, with equality if`
-        sentence.mentions = [
-            m for m in sentence.mentions if m.start < place or m.purpose != "hypothesis"
-        ]
-        return False
-    return True
+        return
+    mentions, place = sentence.mentions, sentence.position_of(word.start())
+    has_main = any(
+        m.purpose == "claim" or (m.purpose == "equation" and not m.is_inline) for m in mentions
+    )
+    is_appended = sentence.prose.endswith("with ", 0, word.start())  # `, with equality if`
+    if has_main or (is_appended and mentions and mentions[0].start < place):
+        sentence.mentions = [m for m in mentions if m.start < place or m.purpose != "hypothesis"]
+        sentence.remark = word.start()
+    else:
+        is_whole = _REMARK_OPENING.fullmatch(sentence.prose, 0, word.start())
+        sentence.mentions, sentence.remark = [], 0 if is_whole else word.start()
 
 
 def _add_prose(sentence: Sentence, prose: str, position: int) -> None:
-    sentence.prose = sentence.prose.ljust(position - sentence.start) + prose
+    sentence.offsets.append(len(sentence.prose))
+    sentence.positions.append(position)
+    sentence.prose += prose.replace(FORMULA, "?")
     sentence.end = position + len(prose)
-    for found, spoken in triangles_in(prose):
+    for found, spoken in (*triangles_in(prose), *_signs_in(prose)):
         start, end = position + found.start(), position + found.end()
         sentence.mentions.append(Mention(start, end, "hypothesis", "supposing", True, spoken))
-    for pattern in _SIGNED_NAMES if "positive" in prose or "negative" in prose else ():
+
+
+def _signs_in(prose: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each `a, b are positive` or `positive a, b`, with the constraints that it stands for."""
+    for pattern in _SIGNED_NAMES if re.search("ositive|egative|zero", prose) else ():
         for found in pattern.finditer(prose):
+            words = re.findall("[a-z]+", found["kinds"].lower().replace("-", ""))
+            signs = [_SIGNS[word] for word in words if word in _SIGNS]
             is_subject = found.start("names") == found.start()
-            if is_subject and not could_start_a_hypothesis(prose, found.start()):
-                continue
-            names = re.split(r"\s*,\s*(?:and\s+)?|\s+and\s+", found["names"])
-            relation = "> 0" if found["sign"] == "positive" else ">= 0"
-            spoken = ", ".join(f"{name} {relation}" for name in names)
-            start, end = position + found.start(), position + found.end()
-            sentence.mentions.append(Mention(start, end, "hypothesis", "supposing", True, spoken))
+            if len(signs) == 1 and (
+                not is_subject or could_start_a_hypothesis(prose, found.start())
+            ):
+                names = re.split(r"\s*,\s*(?:and\s+)?|\s+and\s+", found["names"])
+                yield found, ", ".join(f"{name} {signs[0]} 0" for name in names)
+
+
+def last_cue(prose: str) -> str:
+    """The kind of the last word that says what a formula is for."""
+    return next((cue.lastgroup or "" for cue in [*_CUE.finditer(prose)][::-1]), "")
 
 
 def _add_passage(sentence: Sentence, passage: Passage, lead: str, page: Page) -> None:
@@ -188,10 +217,10 @@ def _add_passage(sentence: Sentence, passage: Passage, lead: str, page: Page) ->
     has_equals = EQUALS.search(text, passage.start, passage.end)
     has_inequality = not has_equals and INEQUALITY.search(text, passage.start, passage.end)
     purpose: Purpose = "equation" if has_equals else "claim" if has_inequality else "stray"
-    if purpose != "stray" and cue in _HYPOTHETICAL:
+    if purpose != "stray" and cue in HYPOTHETICAL:
         purpose = "hypothesis"
     sentence.mentions.append(Mention(passage.start, passage.end, purpose, cue, passage.is_inline))
-    sentence.end = passage.end
+    sentence.prose, sentence.end = sentence.prose + FORMULA, passage.end
 
 
 def _find_main_clause(sentence: Sentence, text: str) -> None:
