@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from certify.errors import InputError
-from certify.proving.export.attachment import with_attachment
 from certify.proving.export.naming import checked_name
 from certify.proving.export.refusal import PastCapacity, refusal
 
@@ -18,12 +17,9 @@ def render(certificate: "Certificate", suffix: str, name: str) -> str:
     """The text of a file with this ending. Raises `InputError` if the proof is too large for it."""
     claim, proof = certificate.claim, certificate.proof
     if suffix == ".tex":
-        from certify.proving.export.latex import document, is_lone_identity
+        from certify.proving.export.latex import standalone
 
-        text = document(certificate)
-        return (
-            text if is_lone_identity(claim, proof) else with_attachment(text, certificate.to_json())
-        )
+        return standalone(certificate)
     if suffix not in _ASSISTANTS:
         raise InputError(f"cannot export to {suffix!r}: choose .tex or .v or .lean")
     writer = import_module(f"certify.proving.export.{_ASSISTANTS[suffix].lower()}")

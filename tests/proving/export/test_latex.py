@@ -238,7 +238,20 @@ def test_users_text_stays_text(compile_pages):
     compile_pages(document)
 
 
-def test_a_proof_past_the_limit_is_refused_whole(monkeypatch):
-    monkeypatch.setattr(latex, "MAX_CHARACTERS", 5000)
-    with pytest.raises(certify.InputError, match=r"301 terms in 151 cells.*\.json"):
-        proofs.deep_splits().render(".tex")
+@pytest.mark.parametrize(
+    ("example", "most", "wording"),
+    [
+        (proofs.deep_splits, 5000, "The proof has 300 cases"),
+        (proofs.third, 200, "Its 3 terms would fill"),
+    ],
+)
+def test_a_proof_past_the_limit_keeps_its_outline_and_verifies(
+    monkeypatch, compile_pages, tmp_path, example, most, wording
+):
+    monkeypatch.setattr(latex, "MAX_CHARACTERS", most)
+    example().save(path := tmp_path / "long.tex")
+    text = path.read_text()
+    assert wording in text
+    assert "align*" not in text
+    assert certify.verify(path).certificate.to_json() == example().to_json()
+    compile_pages(text)

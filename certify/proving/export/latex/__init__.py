@@ -8,6 +8,7 @@ from certify.kernel.check import obligations
 from certify.kernel.claims import Claim, Statement
 from certify.kernel.formulas import read_claim
 from certify.kernel.proofs import Each, Identity, Proof
+from certify.proving.export.attachment import with_attachment
 from certify.proving.export.latex.argument import Argument
 from certify.proving.export.latex.layout import PAGE_WIDTH, inline, width_of
 from certify.proving.export.latex.outline import outline
@@ -16,16 +17,20 @@ from certify.proving.export.latex.sums import WIDEST_UNNAMED
 from certify.proving.export.latex.theorem import remark, theorem
 from certify.proving.export.latex.tidying import as_lemmas
 from certify.proving.export.latex.words import escape
-from certify.proving.export.refusal import refusal
+from certify.proving.export.refusal import counted, refusal
 from certify.proving.proof.encode import fits_first_version
 from certify.proving.syntax.limits import MAX_NAME_LENGTH
 
 if TYPE_CHECKING:
     from certify.proving.certificate import Certificate
 
-__all__ = ["document", "escape", "is_lone_identity"]
+__all__ = ["document", "escape", "standalone"]
 
 MAX_CHARACTERS = 3_000_000  # about 700 pages
+_UNPRINTED = (
+    "and are not printed. They are in the certificate at the end of this document's source, which "
+    r"\texttt{certify verify} checks exactly."
+)
 
 _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \usepackage[textwidth={PAGE_WIDTH:g}pt, vmargin=25mm]{{geometry}}
@@ -38,24 +43,38 @@ _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 """
 
 
+def standalone(certificate: "Certificate") -> str:
+    """A file that `certify verify` reads, from its text or else from the certificate at its end."""
+    text = document(certificate)
+    if is_lone_identity(certificate.claim, certificate.proof) and _UNPRINTED not in text:
+        return text
+    return with_attachment(text, certificate.to_json())
+
+
 def document(certificate: "Certificate", preface: str = "") -> str:
     """A whole LaTeX file. `preface` is LaTeX to put first; pass users' text through `escape`."""
     claim, proof = certificate.claim, certificate.proof
     if any(len(name) > MAX_NAME_LENGTH for name in claim.ring.names()):
         raise refusal(certificate, "LaTeX", f"a name has over {MAX_NAME_LENGTH} characters")
     is_lone = is_lone_identity(claim, proof)
+    stated = list(theorem(claim, may_gather=not is_lone))
+    if sum(map(len, stated)) > MAX_CHARACTERS:
+        raise refusal(certificate, "LaTeX", f"its claim takes over {MAX_CHARACTERS:,} characters")
     argument, body, size = Argument(claim, proof, is_lone), [], 0
     for line in _proof(claim, proof, argument, is_lone):
         size += len(line)
         if size > MAX_CHARACTERS:
-            cause = f"it would take over {MAX_CHARACTERS:,} characters, or hundreds of pages"
-            raise refusal(certificate, "LaTeX", cause)
-        body.append(line)
+            argument.skip_identities()
+        else:
+            body.append(line)
+    if size > MAX_CHARACTERS:
+        terms = counted(certificate.terms, "term")
+        body = [f"Its {terms} would fill hundreds of pages, {_UNPRINTED}"]
     lines = [
         _PREAMBLE,
         *([preface, ""] if preface else []),
         r"\begin{theorem}",
-        *theorem(claim, may_gather=not is_lone),
+        *stated,
         "\\end{theorem}\n",
         *outline(argument.sections, proof, size),
         r"\begin{proof}",

@@ -53,6 +53,10 @@ class LemmaWriter(ABC):
             self.notation, self.definitions, self.labels, self._variables, is_lone
         )
 
+    def skip_identities(self) -> None:
+        """From now on only the sections are wanted, for an outline."""
+        self._sums.is_skipping = True
+
     @abstractmethod
     def lines(self, proof: Proof, place: Place) -> Iterator[str]:
         """The source lines of any step."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from certify.kernel.claims import Polynomial, sparse_terms
@@ -47,8 +48,13 @@ class SumWriter:
         self._variables, self._is_lone = variables, is_lone
         self._writer = TermWriter(notation, definitions, labels, is_lone)
         self._ranges: dict[str, str] = {}  # what each sum sign was last said to run over
+        self.is_skipping = False
 
     def lines(self, identity: Identity, place: Place) -> Iterator[str]:
+        if not self.is_skipping:
+            yield from takewhile(lambda _: not self.is_skipping, self._lines(identity, place))
+
+    def _lines(self, identity: Identity, place: Place) -> Iterator[str]:
         identity = self._tidied(identity)
         sole = None if self._is_lone or identity.multiples else sole_fact(identity)
         if sole and sole[1] == 1 and not place.implied:
