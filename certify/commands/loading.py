@@ -15,7 +15,7 @@ from certify.kernel.points import Witness
 from certify.kernel.proofs import Proof
 from certify.kernel.values import load_json
 from certify.proving.certificate import SUFFIXES, Certificate
-from certify.proving.export.attachment import attachment_of, first_difference
+from certify.proving.export.attachment import attachment_of, visible_part
 from certify.proving.identities.given import GramCertificate
 from certify.proving.syntax.names import Vocabulary, letters_of
 from certify.proving.syntax.text import claim_text
@@ -94,22 +94,30 @@ def submission(
 
 
 def _of_export(text: str, attached: str, label: str, constraints: Any) -> Submission:
-    """Our own LaTeX. Its certificate speaks for it only if it gives exactly this text."""
+    """Our own LaTeX. Its certificate speaks for it only if it gives the same mathematics."""
+    from certify.proving.identities.documents.exported import compared
+
     own = of_document(load_json(attached), label)
     try:
         accepted = own.judge()
     except Rejected:
         return own
-    if (line := first_difference(text, accepted.render(".tex"))) is not None:
+    changed, reworded = compared(visible_part(text), visible_part(accepted.render(".tex")))
+    if changed:
         raise InputError(
-            f"{label}: line {line} is not what certify writes for the certificate at the end of "
-            "the file, so it was edited or is from another release; verify the proof's JSON file"
+            f"{label}: line {changed} is not what certify writes for the certificate at the end of "
+            "the file, and may say something else; undo the edit, or verify the proof's JSON file"
         )
     if constraints not in (None, (), []):
         own = of_document(load_json(attached), label, constraints)
     else:
         own = replace(own, judge=lambda: accepted)
     note = "Checked the certificate at the end of the file, and that it gives the text above it."
+    if reworded:
+        note = (
+            "Checked the certificate at the end of the file, and that it gives the statement and "
+            f"formulas above it. Other words differ from this release's, first on line {reworded}."
+        )
     return replace(own, notes=[note, *own.notes])
 
 

@@ -1,7 +1,5 @@
 """The certificate that follows a LaTeX document, as a comment, for `certify verify` to read."""
 
-from itertools import zip_longest
-
 _MARK = "% `certify verify` checks this certificate, and that it gives the text above.\n"
 
 
@@ -15,12 +13,5 @@ def attachment_of(text: str) -> str | None:
     return "\n".join(line.removeprefix("%") for line in rest.splitlines()) if mark else None
 
 
-def first_difference(text: str, expected: str) -> int | None:
-    """The first line that differs, from 1. The ends of lines and the attachments do not count."""
-    pairs = enumerate(zip_longest(_visible(text), _visible(expected)), 1)
-    return next((number for number, (first, second) in pairs if first != second), None)
-
-
-def _visible(text: str) -> list[str]:
-    above = text.replace("\r\n", "\n").rpartition(_MARK)[0]
-    return [line.rstrip(" ") for line in above.split("\n")]
+def visible_part(text: str) -> str:
+    return text.replace("\r\n", "\n").rpartition(_MARK)[0]

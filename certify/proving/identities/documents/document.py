@@ -161,6 +161,8 @@ def _notes(excerpt: Excerpt, arrays: list[Span]) -> Iterable[str]:
         ]
         listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         yield f"Read {listed}, and none of the other text."
+    if page.has_model:
+        yield "What it says of a model class was not checked: verify the result's JSON file."
 
 
 def _lines(shown: Source, spans: list[Span]) -> str:

@@ -32,6 +32,11 @@ PLAIN = frozenset(
 )
 """No sentence made of these alone says more than its formulas and their cues do."""
 
+
+def is_plain(phrase: str) -> bool:
+    return PLAIN.issuperset(phrase.lower().split())
+
+
 MARKUP = frozenset(
     """begin bf bigskip centering clearpage cref emph end eqref forall implies it item
     longrightarrow maketitle medskip newline newpage noindent par paragraph quad ref rightarrow

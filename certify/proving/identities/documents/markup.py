@@ -22,6 +22,10 @@ _HIDDEN = re.compile(
     r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)",
     re.DOTALL,
 )
+_MODEL_PREFACE = re.compile(
+    r"\A\s*\\section\*\{The model class\}.*?Here is that inequality, with its proof\.", re.DOTALL
+)
+"""Of the first release's results about a model class, which have no certificate attached."""
 _SHORTER = {"\\left(": "(     ", "\\right)": "      )"} | {
     f"^{{{k}}}": f"  ^{k}" for k in range(2, 10)
 }
@@ -86,6 +90,7 @@ class Page:
     arrays: dict[int, Array]
     is_latex: bool  # whether delimiters tell its mathematics from its prose
     has_comments: bool
+    has_model: bool
 
 
 def page_of(text: str, label: str) -> Page:
@@ -98,6 +103,8 @@ def page_of(text: str, label: str) -> Page:
     macros, source = macros_in(source)
     if is_latex:
         source = _replaced(_HIDDEN, source, ["{document}", "\\iffalse", "{comment}"])
+    whole, source = source, _replaced(_MODEL_PREFACE, source, ["{The model class}"])
+    has_model = source != whole
     source = expanded(source, macros, label)
     shown = source
     for long, short in _SHORTER.items():
@@ -116,7 +123,7 @@ def page_of(text: str, label: str) -> Page:
         rows = list(_rows(visible, Row(0, len(visible)), r"\\\\|\n"))
     visible = _replaced(_DELIMITER, visible, ["\\", "$"])
     visible = _replaced(_EQUALS_AGAIN, visible)
-    return Page(source, shown, visible, rows, arrays, is_latex, has_comments)
+    return Page(source, shown, visible, rows, arrays, is_latex, has_comments, has_model)
 
 
 def _same(text: str, _: re.Match[str]) -> str:

@@ -216,7 +216,7 @@ class Prose:
         symbols = (token[0] for token in tokens if _is_name(token) or self._is_variable(token[0]))
         has_variables = any(map(self._is_variable, words_in(" ".join([*symbols, *others]))))
         if states or topics or has_variables or _LOGIC.search(said):
-            telling = (t for t in topics if not lexicon.PLAIN.issuperset(t[0].lower().split()))
+            telling = (t for t in topics if not lexicon.is_plain(t[0]))
             raise self._not_understood(sentence, next(telling, strange))
 
     def _without_declarations(self, sentence: Sentence, said: str) -> str:
