@@ -201,7 +201,8 @@ class _Decoder:
                 optional = f"multiples {self.newer('over')}"
                 _, factors, terms = members(step, place, "rule factors terms", optional)
                 names = names_in(list(typed(factors, dict, place)), f"{place}.factors")
-                read = sparse_polynomial if len(names) > limits.NARROW else self.terms
+                count = len(typed(terms, dict, f"{place}.terms"))
+                read = sparse_polynomial if limits.is_sparse(len(names), count) else self.terms
                 return proofs.Identity(
                     tuple([self.factor(factors[n], f"{place}.factors.{n}") for n in names]),
                     read(terms, proofs.term_ring(len(names)), f"{place}.terms", names),

@@ -72,6 +72,11 @@ def spend(left: int, bits: int, place: str) -> int:
     return left - bits
 
 
+def is_sparse(factors: int, terms: int) -> bool:
+    """Whether an identity's terms are multiplied out sooner one by one than by substitution."""
+    return factors > NARROW or (factors > SHORT and terms <= 8 * factors)
+
+
 def total(parts: Iterable[Polynomial], ring: Ring, room: "Room | None" = None) -> Polynomial:
     """The sum. Like is added to like, to stay near linear time."""
     sums: list[Polynomial] = []

@@ -8,7 +8,7 @@ from math import inf, prod
 from flint import fmpq
 
 from certify.kernel.claims import Fact, Polynomial, Ring, SparseTerms, sparse_terms, text_of
-from certify.kernel.limits import NARROW, total
+from certify.kernel.limits import is_sparse, total
 from certify.kernel.proofs import (
     Cases,
     Divide,
@@ -38,7 +38,7 @@ def identity_of(
 ) -> Identity:
     """Σ weight · Π factors, naming only the factors that it uses."""
     used = sorted({index for product, weight in weights.items() if weight for index in product})
-    if len(used) > NARROW:
+    if is_sparse(len(used), sum(map(bool, weights.values()))):
         places = {index: place for place, index in enumerate(used)}
         terms: Polynomial | SparseTerms = tuple(
             (tuple([(places[i], product.count(i)) for i in sorted(set(product))]), fmpq(weight))

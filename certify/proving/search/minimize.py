@@ -15,6 +15,7 @@ from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.lifted.exact import RoundingFailed
 from certify.proving.search.methods.handelman import handelman_leaf
 from certify.proving.search.points.witness import nearest_witness
+from certify.proving.search.presolve import presolved
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO, decimal_below, readable_below
 from certify.proving.search.reductions.chain import Chain
@@ -97,6 +98,8 @@ def solve(problem: Minimization, aim: Aim, budget: Budget, degree: int | None = 
     """With `degree`, the bound is Handelman's of that degree, in one identity."""
     try:
         search = Search(problem, aim, budget)
+        if degree is None and (found := search.presolved()):
+            return found
         if degree is None:
             search.run()
             return search.outcome()
@@ -137,10 +140,32 @@ class Search:
         self._objective, self._aim, self._budget = problem.objective, aim, budget
         self._problem = problem
         self._chain = Chain(problem, budget.portion(at_least=GRACE_SECONDS))
-        self._components = Components(self._chain.problem)
-        self._parts = [Schedule(each, budget) for each in self._components.problems]
-        for part in self._parts:
+        self._is_open = any(sign in (">", "!=") for _, sign in problem.stated)
+
+    def presolved(self) -> Outcome | None:
+        reduced, target = self._chain.problem, self._aim.target
+        if target is None or self._is_open or not reduced.is_polyhedral:
+            return None
+        if (leaf := presolved(reduced, target)) is None:
+            return None
+        lower = leaf.lower if self._aim.strict else target
+        if self._aim.strict and lower == target:
+            return None
+        steps = [Lemma(reduced.objective - lower, leaf.proof(lower))]
+        point = self._chain.invert_point(reduced.inside)
+        proof = self._chain.invert(self._objective - lower, steps)
+        return Outcome(lower, proof, point, self._objective(*point), converged=True)
+
+    @cached_property
+    def _components(self) -> Components:
+        return Components(self._chain.problem)
+
+    @cached_property
+    def _parts(self) -> list[Schedule]:
+        parts = [Schedule(each, self._budget) for each in self._components.problems]
+        for part in parts:
             part.incumbent.cutoff = partial(self._latest_cutoff, part)
+        return parts
 
     @property
     def value(self) -> fmpq:
@@ -172,8 +197,7 @@ class Search:
         problem, point = self._problem, self.point
         if point is None:
             return Outcome()
-        is_strict = any(sign in (">", "!=") for _, sign in problem.stated)
-        if not is_strict and all(part.incumbent.is_exact for part in self._parts):
+        if not self._is_open and all(part.incumbent.is_exact for part in self._parts):
             return Outcome(point=point, value=self.value)
         witness = nearest_witness(problem.stated or problem.region.facts, point, problem.integers)
         value = None if witness is None else range_over(problem.objective, witness)[1]

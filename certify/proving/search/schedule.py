@@ -17,6 +17,7 @@ from certify.proving.search.methods.exact_squares import ExactSquares
 from certify.proving.search.methods.method import Method
 from certify.proving.search.methods.relaxed import RLT
 from certify.proving.search.methods.scouting import Scouting
+from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
@@ -26,6 +27,7 @@ from certify.proving.search.tree import SECONDS_PER_TERM, Tree
 
 METHODS: list[type[Method]] = [
     Convex,
+    Secants,
     WrittenSquares,
     Scouting,
     Tangent,

@@ -79,6 +79,12 @@ def closes(case, monkeypatch):
 
 NEEDS = {
     "Convex": Case(each("2x{0}^2 - x{0}*x{1} - x{0}", 30) + " + x31^2", "", 31),
+    "Secants": Case(
+        each("{0}x{0} - {1}x{0}^2", 12),
+        each("0 <= x{0} <= 1", 12, ", ") + ", " + each("{0}x{0}", 12) + " <= 40.5",
+        2000,
+        work=0.1,
+    ),
     "WrittenSquares": Case(each("(x{1} - x{0}^3)^2 + (1 - x{0})^2", 12), "", 24),
     "Scouting": Case("x^2*y^2 - 2000x*y", "", 20),
     "Tangent": Case("x^200 - x", "0 <= x <= 1", 400),

@@ -14,7 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from certify.kernel.claims import Claim, Fact, Polynomial, Rejected
-from certify.kernel.formulas import read_claim
+from certify.kernel.formulas import Reading, read_claim
 from certify.kernel.points import Witness, check_in_domain, domain_of, has_sign, range_over
 from certify.kernel.proofs import Empty, Lemma, Lemmas, Proof
 from certify.kernel.scope import Scope
@@ -82,9 +82,14 @@ class _Goal:
         self, claim: Claim, goal: Fact, budget: Budget, hints: Sequence[Polynomial]
     ) -> None:
         self._claim, self._goal, self._budget, self._hints = claim, goal, budget, hints
-        self._reading = read_claim(claim)
-        self._domain = domain_of(self._reading)
         self._best = Ruling(claim)
+        is_plain = not (claim.definitions or claim.integers)  # the kernel's reading can then wait
+        self._domain = [c.fact for c in claim.constraints] if is_plain else domain_of(self._reading)
+        self._integers = frozenset() if is_plain else self._reading.integers
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return read_claim(self._claim)
 
     def ruling(self) -> Ruling:
         count, p = len(self._claim.variables), self._goal.polynomial
@@ -109,7 +114,7 @@ class _Goal:
             return False
         facts = [fact for fact, kind in self._domain if kind in (">=", ">")]
         equalities = [fact for fact, kind in self._domain if kind == "="]
-        problem = Minimization(p, facts, equalities, self._reading.integers, self._hints)
+        problem = Minimization(p, facts, equalities, self._integers, self._hints)
         try:
             found = solve(
                 problem, Aim(target=ZERO, strict=sign == ">"), self._budget.portion(share)
@@ -146,7 +151,7 @@ class _Goal:
     def _squares(self) -> "SquaresRun":
         from certify.proving.search.inequalities.running import SquaresRun
 
-        scope = Scope(self._reading.integers).assuming(self._domain)
+        scope = Scope(self._integers).assuming(self._domain)
         return SquaresRun(
             self._claim, self._reading, self._goal, scope, self._budget.portion(_SEARCH_SHARE)
         )

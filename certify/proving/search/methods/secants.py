@@ -1,0 +1,115 @@
+"""Falk and Soland: objective = (its secant) + Σ λ·(x - low)(high - x), and an LP bounds the secant.
+
+It wins on concave quadratics with no cross terms, under a few cuts: the secant is then the best
+convex bound on a box, and the minimum is one of the exact vertices that the programs give.
+"""
+
+from functools import cached_property
+
+from flint import fmpq
+
+from certify.kernel.proofs import Empty, Proof
+from certify.proving.proof.building import Product, identity_of
+from certify.proving.search.cell import Cell
+from certify.proving.search.incumbent import NO_VALUE
+from certify.proving.search.methods.method import Method
+from certify.proving.search.rationals import ZERO, simplest_near
+from certify.proving.search.solvers.tableau import Tableau
+from certify.proving.search.terms import Terms, terms_of
+from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, splitting
+
+_MOST_ENTRIES = 600  # of the tableau; past that, floats are quicker
+_CELL_SECONDS, _SECONDS_PER_ENTRY = 5e-5, 1e-6
+_HANDICAP = 0.02  # no other method has a better bound for its cost, so they seldom get a turn
+_PLACE_ERROR = fmpq(1, 32)  # of the width: a split need not be placed better, and stays short
+
+
+class Secants(Method):
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_of(self.problem.objective)
+
+    def accepts(self) -> bool:
+        problem = self.problem
+        return (
+            problem.is_boxed
+            and problem.objective.total_degree() == 2
+            and 0 < len(problem.cuts) * problem.ring.nvars() <= _MOST_ENTRIES
+            and all(len(m) < 2 or (m[0] == m[1] and c < 0) for m, c in self.terms.items())
+            and all(problem.cell.widths)
+        )
+
+    def trees(self) -> list[Tree]:
+        cell = self.problem.cell
+        start = Tableau.of(cell.cuts, len(cell.lows))
+        return [Tree(lambda: _SecantCell(self, cell, start), self.cost, _HANDICAP)]
+
+    @cached_property
+    def cost(self) -> float:
+        size, cuts = self.problem.ring.nvars(), len(self.problem.cuts)
+        return _CELL_SECONDS + size * cuts * _SECONDS_PER_ENTRY + size * SECONDS_PER_TERM
+
+    @cached_property
+    def parabolas(self) -> list[tuple[fmpq, fmpq]]:
+        """For each axis, the a and b of b·x - a·x²."""
+        axes = range(self.problem.ring.nvars())
+        return [(-self.terms.get((i, i), ZERO), self.terms.get((i,), ZERO)) for i in axes]
+
+    @cached_property
+    def cut_ranges(self) -> tuple[list[fmpq], list[fmpq]]:
+        """The ends of their linear parts. No point of the box reaches the high ones."""
+        cell = self.problem.cell
+        highs = [cell.range_of(cut)[1] * 2 + 1 - cut.constant for cut in cell.cuts]
+        return [-cut.constant for cut in cell.cuts], highs
+
+
+class _SecantCell(Node):
+    def __init__(self, method: Secants, cell: Cell, start: Tableau) -> None:
+        self._method, self._cell = method, cell
+        lows = [side.value for side in cell.lows] + method.cut_ranges[0]
+        highs = [side.value for side in cell.highs] + method.cut_ranges[1]
+        axes = list(zip(method.parabolas, lows, highs, strict=False))
+        self._slopes = [b - a * (low + high) for (a, b), low, high in axes]
+        costs = self._slopes + [ZERO] * len(cell.cuts)
+        self._vertex = vertex = start.minimum(costs, lows, highs, method.budget)
+        self.terms, self.work = 2 * len(axes), method.cost
+        if vertex.values is None:
+            self.lower = NO_VALUE
+            return
+        least = sum([price * vertex.values[v] for v, price in vertex.prices.items()], ZERO)
+        self.lower = sum([a * low * high for (a, _), low, high in axes], least)
+        point = [vertex.values[axis] for axis in range(len(axes))]
+        self._errors = [
+            a * (x - low) * (high - x) for ((a, _), low, high), x in zip(axes, point, strict=True)
+        ]
+        if sum(self._errors, self.lower) < method.incumbent.value:
+            method.incumbent.offer(point)
+
+    def branch(self, cutoff: fmpq) -> Branches | None:
+        if (values := self._vertex.values) is None or not (worst := max(self._errors)):
+            return None
+        axis, cell = self._errors.index(worst), self._cell
+        if (at := self._method.incumbent.split_point(cell, axis)) is None:
+            low, width = cell.lows[axis].value, cell.widths[axis]
+            at = simplest_near((2 * values[axis] + low + width / 2) / 3, width * _PLACE_ERROR)
+        form, *parts = cell.split(axis, at)
+        return splitting(form), *(_SecantCell(self._method, p, self._vertex.tableau) for p in parts)
+
+    def proof(self, bound: fmpq) -> Proof:
+        cell, is_empty = self._cell, self._vertex.values is None
+        size = len(cell.lows)
+        prices = {v - size: p for v, p in self._vertex.prices.items() if v >= size and p > ZERO}
+        weights: dict[Product, fmpq] = {(2 * size + k,): price for k, price in prices.items()}
+        slopes, least = [ZERO] * size if is_empty else list(self._slopes), ZERO
+        for k, price in prices.items():
+            least -= price * cell.cuts[k].constant
+            for axis, slope in cell.cuts[k].slopes.items():
+                slopes[axis] -= price * slope
+        for axis, slope in enumerate(slopes):
+            side = cell.sides[index := 2 * axis + (slope < ZERO)]
+            weights[(index,)], least = abs(slope) / side.slope, least + slope * side.value
+        if is_empty:
+            return Empty(identity_of(cell.facts, {p: w / least for p, w in weights.items()}))
+        for axis, (a, _) in enumerate(self._method.parabolas):
+            weights[2 * axis, 2 * axis + 1] = a / (cell.lows[axis].slope * cell.highs[axis].slope)
+        return identity_of(cell.facts, weights | {(): self.lower - bound})

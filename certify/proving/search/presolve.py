@@ -1,0 +1,140 @@
+"""Passes a target with no search, where a small problem is a sum of squares or least at a corner.
+
+Many typed claims are of these kinds, and setting up the methods would take longer than the proof.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+from math import prod
+
+from flint import fmpq
+
+from certify.kernel.claims import Polynomial
+from certify.proving.proof.building import Product, identity_of
+from certify.proving.proof.terms import Term, identity_from, square_term
+from certify.proving.search.absorption import completed_in
+from certify.proving.search.cell import Cell
+from certify.proving.search.linear import solve_as_far_as_possible
+from certify.proving.search.problem import Minimization
+from certify.proving.search.rationals import ZERO
+from certify.proving.search.terms import Monomial, Terms, terms_of
+from certify.proving.search.tree import Leaf
+
+_MOST_TERMS, _MOST_VARIABLES, _HIGHEST_DEGREE = 80, 24, 4
+"""Past these a miss would cost more than a millisecond."""
+
+
+def presolved(problem: Minimization, target: fmpq) -> Leaf | None:
+    """A bound that is at least the target, for a problem that has its ranges."""
+    objective = problem.objective
+    if len(objective) > _MOST_TERMS or problem.ring.nvars() > _MOST_VARIABLES:
+        return None
+    for split in (_as_written, _completed):
+        rest, squares = split(problem)
+        if rest.is_constant() and (lower := rest.leading_coefficient()) >= target:
+            return Leaf(lower, identity_from(squares))
+    if problem.is_boxed and not problem.cuts and objective.total_degree() <= _HIGHEST_DEGREE:
+        return _at_a_corner(objective, problem.cell, target)
+    return None
+
+
+def _as_written(problem: Minimization) -> tuple[Polynomial, list[Term]]:
+    """What is left after multiples of the hints' squares that cancel their leading monomials."""
+    objective, bases = problem.objective, list(filter(None, problem.hints))
+    squares = [base * base for base in bases]
+    leading = [square.monomial(0) for square in squares]
+    rows = [[square[monomial] for square in squares] for monomial in leading]
+    solved = solve_as_far_as_possible(rows, [objective[monomial] for monomial in leading])
+    weights = {j: weight for j, weight in solved.items() if weight > 0}
+    rest = objective - sum(squares[j] * weight for j, weight in weights.items())
+    return rest, [square_term(weight, bases[j]) for j, weight in weights.items()]
+
+
+def _completed(problem: Minimization) -> tuple[Polynomial, list[Term]]:
+    """What is left of a quadratic after its squares are completed, one variable at a time."""
+    objective, squares = problem.objective, list[Term]()
+    for axis in range(problem.ring.nvars() if objective.total_degree() == 2 else 0):
+        if (objective := completed_in(objective, axis, squares)).derivative(axis):
+            break
+    return objective, squares
+
+
+def _at_a_corner(objective: Polynomial, cell: Cell, target: fmpq) -> Leaf | None:
+    is_high = _low_corner(objective, cell)
+    terms = terms_of(cell.from_corner(is_high).local(objective - target))
+    if not all(cell.widths) or (shares := _paid_by_divisors(terms)) is None:
+        return None
+    reaches = [side.slope * cell.widths[k // 2] for k, side in enumerate(cell.sides)]
+    lower, weights = target + shares.pop((), ZERO), {}
+    for product, share in shares.items():
+        sides = tuple(sorted([k ^ is_high[k // 2] for k in product]))
+        weights[sides] = share / prod([reaches[k] for k in sides])
+    return Leaf(lower, identity_of(cell.facts, weights))
+
+
+def _low_corner(objective: Polynomial, cell: Cell) -> list[bool]:
+    """From the centre, moves one coordinate at a time to its better end, until none gains."""
+    point, size = list(cell.centred.origin), len(cell.lows)
+    is_high, value, step, unmoved = [False] * size, ZERO, 0, 0
+    while unmoved < size:
+        axis = step % size
+        ends = cell.lows[axis].value, cell.highs[axis].value
+        if step < size:
+            point[axis] = ends[0]
+            value, unmoved = objective(*point), 0
+        point[axis] = ends[not is_high[axis]]
+        if (other := objective(*point)) < value:
+            value, is_high[axis], unmoved = other, not is_high[axis], 0
+        point[axis] = ends[is_high[axis]]
+        step, unmoved = step + 1, unmoved + 1
+    return is_high
+
+
+def _paid_by_divisors(terms: Terms) -> dict[Product, fmpq] | None:
+    """Weights on products of t (2·axis) and 1 - t (the next number) that add up to the terms.
+
+    On [0, 1]^n a monomial is at most any of its divisors: x - xyz = x(1 - y) + xy(1 - z). So the
+    negative terms can be paid for if there is a flow to them from their positive divisors.
+    """
+    left = {monomial: c for monomial, c in terms.items() if c > 0}
+    flows: dict[Monomial, dict[Monomial, fmpq]] = defaultdict(dict)
+    payers = {
+        m: [d for k in range(len(m))[::-1] for d in dict.fromkeys(combinations(m, k)) if d in left]
+        for m in sorted(terms.keys() - left.keys(), key=lambda m: (len(m), m))
+    }
+
+    def paid(monomial: Monomial, wanted: fmpq, tried: set[Monomial]) -> fmpq:
+        """Along one augmenting path."""
+        amount, payer = next(((left[d], d) for d in payers[monomial] if left[d]), (ZERO, ()))
+        if amount := min(amount, wanted):
+            left[payer] -= amount
+        else:
+            for payer in [d for d in payers[monomial] if d not in tried]:
+                tried.add(payer)
+                for other, flow in list(flows[payer].items()):
+                    if flow and (amount := paid(other, min(wanted, flow), tried)):
+                        flows[payer][other] -= amount
+                        break
+                if amount:
+                    break
+        if amount:
+            flows[payer][monomial] = flows[payer].get(monomial, ZERO) + amount
+        return amount
+
+    for monomial in payers:
+        owed = -terms[monomial]
+        while owed:
+            if not (amount := paid(monomial, owed, set())):
+                return None
+            owed -= amount
+    weights = {tuple([2 * axis for axis in monomial]): c for monomial, c in left.items()}
+    for payer, flow in flows.items():
+        for monomial, amount in flow.items():
+            product, rest = [2 * axis for axis in payer], list(monomial)
+            for axis in payer:
+                rest.remove(axis)
+            for axis in rest:
+                key = tuple(sorted([*product, 2 * axis + 1]))
+                weights[key] = weights.get(key, ZERO) + amount
+                product.append(2 * axis)
+    return weights

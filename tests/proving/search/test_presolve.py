@@ -1,0 +1,106 @@
+"""The shortcuts for small problems, against enumeration and HiGHS."""
+
+import random
+from fractions import Fraction
+from itertools import combinations, product
+from math import prod
+
+import pytest
+from flint import fmpq
+from scipy.optimize import linprog
+
+import certify
+from certify.kernel.claims import ring_of
+from certify.proving.search import schedule
+from certify.proving.search.budget import Budget
+from certify.proving.search.linear import Linear
+from certify.proving.search.methods.secants import Secants
+from certify.proving.search.solvers.tableau import Tableau
+
+CUBE = "0 <= x <= 1, 0 <= y <= 1, 0 <= z <= 1"
+
+
+@pytest.fixture
+def no_methods(monkeypatch):
+    def refuse(*_):
+        raise LookupError
+
+    monkeypatch.setattr(schedule.Schedule, "__init__", refuse)
+
+
+@pytest.mark.parametrize(
+    ("claim", "constraints"),
+    [
+        ("7(y - x^3)^2 + (1 - x*z)^2 + 2 >= 1.9999", ""),
+        ("x^2 + y^2 + z^2 - x*y - z >= -0.2501", ""),
+        ("x^2 + y^2 - x*y - x > -0.3334", "x + y <= 5"),
+        # The first product takes what the second needs, until the flow is turned.
+        ("2x + 3y + z - 3x*y - 3y*z >= -0.0001", CUBE),
+        ("x*y*z - x - y > -2.0001", "0 <= 2x <= 2, 0 <= y <= 1, 0 <= 3z <= 1"),
+    ],
+)
+def test_these_need_no_method(claim, constraints, no_methods):
+    assert certify.prove(claim, constraints).status == "proved"
+
+
+def test_a_strict_claim_is_not_passed_at_its_minimum():
+    assert certify.prove("x + y - x*y + 1.0001 > 1.0001", CUBE).status == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_multilinear_claims_are_decided_as_the_corners_say(seed):
+    rng, names = random.Random(seed), "abcd"
+    box = {name: sorted(rng.sample(range(-3, 4), 2)) for name in names}
+    terms = {m: rng.randint(-9, 9) for k in (1, 2, 3) for m in combinations(names, k)}
+    corners = (dict(zip(names, ends, strict=True)) for ends in product(*box.values()))
+    least = min(sum(c * prod(at[x] for x in m) for m, c in terms.items()) for at in corners)
+    text = " + ".join(f"({c})*{'*'.join(m)}" for m, c in terms.items())
+    constraints = [f"{low} <= {name} <= {high}" for name, (low, high) in box.items()]
+    for shift, status in (("- 0.0001", "proved"), ("+ 0.0001", "refuted")):
+        assert certify.prove(f"{text} >= {least} {shift}", constraints).status == status
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_tableau_agrees_with_highs_from_any_start(seed):
+    rng, size, count = random.Random(seed), 5, 4
+    variables = ring_of("abcde").gens()
+    rows = [[rng.randint(-3, 3) or 1 for _ in range(size)] for _ in range(count)]
+    cuts = [Linear.of(sum(a * x for a, x in zip(row, variables, strict=True))) for row in rows]
+    tableau = Tableau.of(cuts, size)
+    for _ in range(4):
+        costs = [rng.randint(-4, 4) for _ in range(size)]
+        box = [sorted(rng.sample(range(-3, 4), 2)) for _ in range(size)]
+        levels = [rng.randint(-4, 6) for _ in range(count)]
+        ends = zip(*box, *((level, 100) for level in levels), strict=True)
+        lists = (list(map(fmpq, each)) for each in (costs + [0] * count, *ends))
+        _, values, tableau = tableau.minimum(*lists, Budget())
+        negated = [[-a for a in row] for row in rows]
+        expected = linprog(costs, negated, [-level for level in levels], bounds=box)
+        assert (values is not None) == expected.success
+        if values:
+            reached = sum(c * values[axis] for axis, c in enumerate(costs))
+            assert float(reached) == pytest.approx(expected.fun)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_secants_find_the_best_vertex_under_one_cut(seed, monkeypatch):
+    monkeypatch.setattr(schedule, "METHODS", [Secants])
+    rng, size = random.Random(seed), 5
+    axes = [[rng.randint(1, 9) for _ in range(3)] for _ in range(size)]
+    capacity = sum(weight for *_, weight in axes) // 2
+    vertices = [list(map(Fraction, corner)) for corner in product((0, 1), repeat=size)]
+    for corner, axis in product(list(vertices), range(size)):
+        spare = capacity - sum(w * x for (*_, w), x in zip(axes, corner, strict=True))
+        vertices.append([x + (i == axis) * spare / axes[i][2] for i, x in enumerate(corner)])
+    least = min(
+        sum(b * x - 2 * a * x * x for (a, b, _), x in zip(axes, point, strict=True))
+        for point in vertices
+        if all(0 <= x <= 1 for x in point)
+        and sum(w * x for (*_, w), x in zip(axes, point, strict=True)) <= capacity
+    )
+    objective = " + ".join(f"{b}x{i} - {2 * a}x{i}^2" for i, (a, b, _) in enumerate(axes))
+    cut = " + ".join(f"{w}x{i}" for i, (*_, w) in enumerate(axes)) + f" <= {capacity}"
+    found = certify.bound(
+        objective, [cut, *(f"0 <= 2x{i} <= 2" for i in range(size))], "min", tol=0
+    )
+    assert found.bound == found.attained == least
