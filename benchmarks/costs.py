@@ -3,14 +3,12 @@
 Each solver is timed on relaxations of the seeded families, and the rates are fitted by
 non-negative least squares on the relative error. Paste them into `RATES` in
 certify/proving/search/solvers/costs.py if they fit much better, and then run benchmarks.peers.
-A ratio over 1 is meant: the rates leave room for a slower machine.
 """
 
 from argparse import ArgumentParser
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import product
+from itertools import chain
 from time import process_time
 
 import numpy as np
@@ -19,21 +17,26 @@ from scipy.optimize import nnls
 from benchmarks.isolation import import_all_of
 from benchmarks.markdown import table
 from benchmarks.problems import FAMILIES, family
-from certify.proving.search.budget import Budget, OutOfTime
+from certify.proving.search.budget import Budget
+from certify.proving.search.lifted.bases import Ansatz, cliques_for, full_bases, monomial_count
+from certify.proving.search.lifted.putinar import CellRelaxation, MomentRelaxation
 from certify.proving.search.problem import Minimization
 from certify.proving.search.reductions.chain import Chain
 from certify.proving.search.reductions.components import Components
-from certify.proving.search.relaxations.families import Products, Squares, maximal_monomials
-from certify.proving.search.relaxations.relaxation import Relaxation
-from certify.proving.search.relaxations.rounding import solve_exactly, support_of
-from certify.proving.search.solvers.costs import RATES, Shape, exact_counts
-from certify.proving.search.solvers.descent import FloatPolynomial, exponents_of
+from certify.proving.search.relaxations.families import Products, maximal_monomials
+from certify.proving.search.relaxations.program import ProductProgram
+from certify.proving.search.solvers.costs import RATES, Shape, Solver
+from certify.proving.search.solvers.descent import exponents_of
+from certify.proving.search.solvers.interior import solve_moments
 from certify.proving.syntax.reader import Reader
 
 PRODUCT_ENTRIES = 60_000
 PRIOR_WEIGHT = 0.1  # of today's rates, which then decide only what the timings cannot
 
-Timing = tuple[str, dict[str, float], float]
+INTERIOR_SOLVERS: tuple[Solver, ...] = ("sparse", "dense")
+STEPS, ACCURACY = 20, 1e-8  # of an interior-point method
+
+Timing = tuple[Solver, dict[str, float], float]
 
 
 def problems(seed: int) -> Iterator[Minimization]:
@@ -43,26 +46,37 @@ def problems(seed: int) -> Iterator[Minimization]:
         yield Components(Chain(whole, Budget()).problem).problems[0]
 
 
-def timings(problem: Minimization, cap: float) -> Iterator[Timing]:
-    """Each solver that should take under `cap` seconds, with and without squares."""
+def linear_timings(problem: Minimization, cap: float) -> Iterator[Timing]:
+    """Each solver that should take under `cap` seconds."""
     cell, supports = problem.cell, [list(cut.slopes) for cut in problem.cuts]
     maximal = maximal_monomials(exponents_of(problem.objective))
-    products, squares = Products(maximal, supports, PRODUCT_ENTRIES), Squares(maximal, supports, 0)
-    frame, goal = cell.centred, FloatPolynomial(cell.centred.local(problem.objective))
-    for sizes, solver in product(([], squares.sizes()), ("simplex", "sparse", "dense")):
-        rows = max(products.rows, squares.rows * bool(sizes))
-        if Shape(rows, products.count, products.entries, sizes).costs.get(solver, cap) >= cap:
-            continue
-        blocks = squares.blocks() if sizes else []
-        relaxation = Relaxation(cell.facts, products.listed(), blocks, maximal)
-        relaxation.solver, start = solver, process_time()
-        with suppress(OutOfTime):
-            if relaxed := relaxation.solve(frame, cell.facts, goal, 0, Budget(10 * cap)):
-                yield solver, relaxation.shape.counts(solver), process_time() - start
-            if relaxed and solver == "simplex":
-                support, start = support_of(relaxed), process_time()
-                solve_exactly(problem.objective, frame, cell.facts, support, Budget(10 * cap))
-                yield "exact", exact_counts(len(support), len(support)), process_time() - start
+    products = Products(maximal, supports, PRODUCT_ENTRIES)
+    if Shape(products.rows, products.count, products.entries).linear_cost > cap:
+        return
+    program = ProductProgram(problem.objective, cell.centred, cell.facts, products.listed())
+    shape, start = program.shape, process_time()
+    if shape.cost("simplex") < cap and program.by_simplex(Budget(10 * cap)):
+        yield "simplex", shape.counts("simplex"), process_time() - start
+    for solver in INTERIOR_SOLVERS:
+        cost, start = shape.cost(solver), process_time()
+        if STEPS * cost < cap and program.by_interior_points(solver, Budget(10 * cap)):
+            yield solver, shape.counts(solver), (process_time() - start) / (program.work / cost)
+
+
+def semidefinite_timings(problem: Minimization, cap: float) -> Iterator[Timing]:
+    order = (problem.table.degree + 1) // 2
+    cliques = cliques_for(problem.table, order)
+    if not order or STEPS * Shape(monomial_count(cliques, order)).cost("dense") > cap:
+        return
+    shared = MomentRelaxation(Ansatz(problem.table, full_bases(cliques, order)))
+    program = CellRelaxation(shared, problem.cell).program(np.zeros(0, np.int64))
+    shape = Shape(len(program.cost), program.rows.shape[0], block_sizes=shared.sizes)
+    for solver in INTERIOR_SOLVERS:
+        start = process_time()
+        if STEPS * shape.cost(solver) < cap and (
+            found := solve_moments(program, solver, ACCURACY, np.inf, Budget(10 * cap))
+        ):
+            yield solver, shape.counts(solver), (process_time() - start) / found.iterations
 
 
 def fit(today: np.ndarray, counts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
@@ -79,7 +93,9 @@ def main() -> None:
     import_all_of("certify.proving.search.solvers")
     measured = defaultdict(list)
     for problem in problems(options.seed):
-        for solver, counts, seconds in timings(problem, options.cap):
+        for solver, counts, seconds in chain(
+            linear_timings(problem, options.cap), semidefinite_timings(problem, options.cap)
+        ):
             measured[solver].append([*(counts[name] for name in RATES[solver]), seconds])
     rows = []
     for solver, runs in measured.items():

@@ -256,3 +256,10 @@ def test_a_bad_problem_file_is_named(run, problem_file, document, message):
     assert answer.status == 2
     assert "problem.json" in answer.err
     assert message in answer.err
+
+
+def test_an_irrational_minimum_with_no_box_is_found_in_the_deeper_of_several_wells():
+    quartic = "a^4 + b^4 + c^4 + d^4 - 3d^3 - a*d^2 + 3b*c*d + 2a*b^2 + 2a^2*c"
+    found = certify.bound(quartic, sense="min")
+    assert found.converged
+    assert float(found.bound) == pytest.approx(-21.73976, abs=1e-4)

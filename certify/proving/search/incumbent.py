@@ -175,6 +175,10 @@ class Incumbent:
             self.is_exact = is_exact
 
     @property
+    def looks_rational(self) -> bool:
+        return all(is_simple(x, self.problem.width(i) or ONE) for i, x in enumerate(self.point))
+
+    @property
     def spread(self) -> fmpq:
         """How far the objective is known to vary over feasible points."""
         return self._highest - self.value

@@ -14,15 +14,15 @@ from certify.proving.search.methods.bernstein import Bernstein
 from certify.proving.search.methods.convex import Convex
 from certify.proving.search.methods.corner import Corner
 from certify.proving.search.methods.exact_squares import ExactSquares
+from certify.proving.search.methods.handelman import RLT
 from certify.proving.search.methods.method import Method
-from certify.proving.search.methods.relaxed import RLT
 from certify.proving.search.methods.scouting import Scouting
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
 from certify.proving.search.problem import Minimization
-from certify.proving.search.rationals import ONE, ZERO, is_simple, magnitude
+from certify.proving.search.rationals import ONE, ZERO, magnitude
 from certify.proving.search.tree import SECONDS_PER_TERM, Tree
 
 METHODS: list[type[Method]] = [
@@ -195,8 +195,7 @@ class Schedule:
 
     @property
     def looks_rational(self) -> bool:
-        axes = enumerate(self.incumbent.point)
-        return self.gap == 0 or all(is_simple(x, self.problem.width(i) or ONE) for i, x in axes)
+        return self.gap == 0 or self.incumbent.looks_rational
 
     def improve(self, cutoff: fmpq, seconds: float, wants_exact: bool) -> None:
         """With a good bound in hand, try what is cheap and might give a shorter or exact proof."""

@@ -96,7 +96,7 @@ NEEDS = {
     "PropagateRanges": Case("x*y*z", "x^2 + y^2 + z^2 <= 1, x*y >= 1", 100),
     "EliminateForRanges": Case("x*y*z", "x + y + z = 1, x - y + 2z = 0, z^2 <= 1", 500),
     "SumsOfSquares": generated("chained", 20, 4, 3000, work=0.3),
-    "RestrictToSublevelSet": Case("x^6 - x^2", "", 100),
+    "RestrictToSublevelSet": Case("x^6 - x^2", "", 100, work=0.02),
     "ExactSquares": Case("-x*y*z", "x >= 0, y >= 0, z >= 0, x + y + z = 1", 10, tol=0),
     "EliminateEqualities": Case("x*y", f"{SQUARE}, x + 2y = 2, 3x + y = 2", 3),
     "EliminateOpposites": Case(
@@ -105,7 +105,7 @@ NEEDS = {
         50,
         work=0.1,
     ),
-    "DropSlackVariables": Case("x^7 - x", "0 <= x <= 1, y >= x, z >= x + y", 200),
+    "DropSlackVariables": Case("x^7 - x", "0 <= x <= 1, y >= x, z >= x + y", 200, work=0.1),
 }
 CLASSES = {kind.__name__: kind for kind in (*METHODS, *REDUCTIONS)}
 

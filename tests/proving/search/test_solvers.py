@@ -11,20 +11,17 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from scipy.sparse import csr_array
 
 import certify
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Frame
 from certify.proving.search.linear import Linear
 from certify.proving.search.rationals import decimal_below, simplest_between
-from certify.proving.search.relaxations.families import (
-    Products,
-    Squares,
-    cliques_of,
-    maximal_monomials,
-)
-from certify.proving.search.relaxations.relaxation import Relaxation
-from certify.proving.search.solvers.descent import FloatPolynomial, exponents_of
+from certify.proving.search.relaxations.families import all_products, cliques_of, maximal_monomials
+from certify.proving.search.relaxations.program import ProductProgram
+from certify.proving.search.solvers import moments
+from certify.proving.search.solvers.interior import solve_moments
 from certify.proving.search.solvers.lp import Columns, LinearProgram
 from certify.proving.search.solvers.simplex import ExactProgram
 from certify.proving.syntax.reader import Reader
@@ -61,15 +58,27 @@ def test_it_sees_what_floats_cannot():
 @pytest.mark.parametrize("solver", ["sparse", "dense"])
 def test_interior_points_find_a_known_minimum(solver):
     """x^4 + y^4 - xy is least at x = y = 1/2."""
-    polynomial = Reader(["x^4 + y^4 - x*y"]).polynomial(0)
-    maximal = maximal_monomials(exponents_of(polynomial))
-    products, blocks = Products(maximal, [], 1000).listed(), Squares(maximal, [], 0).blocks()
-    x, y = polynomial.context().gens()
-    sides, frame = [1 + x, 1 - x, 1 + y, 1 - y], Frame(x.context(), [fmpq(0)] * 2, [fmpq(1)] * 2)
-    relaxation = Relaxation(sides, products, blocks, maximal)
-    relaxation.solver = solver
-    relaxed = relaxation.solve(frame, sides, FloatPolynomial(polynomial), 0, Budget())
-    assert relaxed.bound == pytest.approx(-1 / 8, abs=1e-6)
+    basis = [(i, j) for i in range(3) for j in range(3 - i)]
+    monomials = [(i, j) for i in range(5) for j in range(5 - i)]
+    labels = np.array([[monomials.index((i + k, j + m)) for i, j in basis] for k, m in basis])
+    cost = np.array([{(4, 0): 1, (0, 4): 1, (1, 1): -1}.get(m, 0.0) for m in monomials])
+    unit = csr_array(np.eye(len(cost)))
+    program = moments.MomentProgram(cost, unit[:0], unit[:0], [(unit, labels)])
+    found = solve_moments(program, solver, 1e-9, np.inf, Budget())
+    assert found.bound == pytest.approx(-1 / 8, abs=1e-6)
+
+
+@pytest.mark.parametrize(("solver", "pairs"), [("sparse", 0), ("dense", 0), ("dense", np.inf)])
+def test_interior_points_agree_with_the_simplex_method(solver, pairs, monkeypatch):
+    polynomial = Reader(["a*b*c - a^2*d + e*f - b*e + f^3"]).polynomial(0)
+    sides = [1 + sign * x for x in polynomial.context().gens() for sign in (1, -1)]
+    frame = Frame(polynomial.context(), [fmpq(0)] * 6, [fmpq(1)] * 6)
+    program = ProductProgram(polynomial, frame, sides, all_products(range(12), 3)[1:])
+    assert program.by_simplex(Budget())
+    expected = program.bound
+    monkeypatch.setattr(moments, "_MOST_PAIRS", pairs)
+    assert program.by_interior_points(solver, Budget())
+    assert program.bound == pytest.approx(expected, abs=1e-6)
 
 
 fractions = st.fractions(-20, 20, max_denominator=60)

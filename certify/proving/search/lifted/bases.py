@@ -1,6 +1,6 @@
 """Which squares a semidefinite relaxation may use: a basis for each clique, and for each fact."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,7 +30,6 @@ from certify.proving.search.terms import (
 )
 
 _SMALL = 250  # monomials: so few are solved for quickly, whatever their structure
-_MOST_DENSE = 4000  # monomials: a step then factors a matrix of 128 MB
 _NEARLY_DENSE = 0.6  # of the monomials: one block then costs less than many that overlap
 _MOST_PRODUCTS = 12_000
 
@@ -41,17 +40,6 @@ class SquareBlock:
 
     multiplier: Product
     basis: Sequence[Monomial]
-
-
-def step_costs(monomials: float, sizes: Sequence[int], rows: float = 0) -> tuple[float, float]:
-    """The nominal seconds of one step: by our interior-point method, and by Clarabel's."""
-    dense = 1e-4 + 1e-4 * len(set(sizes)) + (1e-11 * monomials + 6e-9) * monomials**2 + 2e-7 * rows
-    sparse = 5e-5 + 1e-6 * (monomials + rows)
-    for size, count in Counter(sizes).items():
-        k = float(min(size, 10**6))
-        dense += count * (3e-6 + 2e-9 * k * k * min(k * k / 2, monomials))
-        sparse += count * (3e-6 + 1e-11 * k**6 + 1.5e-8 * k**4)
-    return (dense if monomials <= _MOST_DENSE else np.inf), sparse
 
 
 def cliques_for(table: FactTable, order: int) -> list[list[int]]:

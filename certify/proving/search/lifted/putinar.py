@@ -6,22 +6,26 @@ from math import prod
 
 import numpy as np
 from flint import fmpq
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import vstack
 
 from certify.kernel.limits import total
 from certify.kernel.proofs import Square
 from certify.proving.proof.building import Product
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
-from certify.proving.search.lifted.bases import Ansatz, step_costs
+from certify.proving.search.lifted.bases import Ansatz
 from certify.proving.search.lifted.columns import Lifting
 from certify.proving.search.lifted.exact import Draft, decimals
 from certify.proving.search.lifted.triangles import Triangles
-from certify.proving.search.solvers.conic import BLAS
-from certify.proving.search.solvers.lp import Columns, Floats, Integers
-from certify.proving.search.solvers.moments import InteriorPoint, MomentProgram, MomentSolution
+from certify.proving.search.solvers.costs import Shape
+from certify.proving.search.solvers.interior import solve_moments
+from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.solvers.moments import (
+    MomentProgram,
+    MomentSolution,
+    as_rows,
+)
 from certify.proving.search.solvers.projection import projected
-from certify.proving.search.solvers.sparse_moments import by_clarabel
 from certify.proving.search.terms import Monomial, product_of_monomials
 
 _AMPLIFIED = 10  # about what paying for an error from a corner makes of it
@@ -61,29 +65,28 @@ class CellRelaxation:
         self._local = lifting.table.local(self.origin, self.steps, None)
         self.goal, self.unit = lifting.goal(self._local), float(self._local.units[-1])
 
+    def program(self, triangles: Integers) -> MomentProgram:
+        shared, count = self.shared, self.shared.lifting.count
+        values = np.concatenate([shared.side_values, self._local.values, shared.ones])
+        columns = shared.lifting.expansion.columns(values)
+        scalars, *blocks = (as_rows(columns, count, a, b) for a, b in pairwise([0, *shared.ends]))
+        rows = scalars[~shared.is_equality]
+        if len(triangles):
+            more = as_rows(shared.triangles.rows(triangles), count)
+            rows = vstack([rows, more], format="csr")
+        labelled = list(zip(blocks, shared.labels, strict=True))
+        return MomentProgram(self.goal, rows, scalars[shared.is_equality], labelled)
+
     def solve(
         self, triangles: Integers, accuracy: float, enough: float, budget: Budget
     ) -> tuple[MomentSolution | None, float]:
         """With the nominal seconds that it took."""
-        shared, count = self.shared, self.shared.lifting.count
-        values = np.concatenate([shared.side_values, self._local.values, shared.ones])
-        columns = shared.lifting.expansion.columns(values)
-        scalars, *blocks = (_matrix(columns, a, b, count) for a, b in pairwise([0, *shared.ends]))
-        rows = scalars[~shared.is_equality]
-        if len(triangles):
-            more = _matrix(shared.triangles.rows(triangles), 0, len(triangles), count)
-            rows = vstack([rows, more], format="csr")
-        labelled = list(zip(blocks, shared.labels, strict=True))
-        program = MomentProgram(self.goal, rows, scalars[shared.is_equality], labelled)
-        dense, sparse = step_costs(count, shared.sizes, rows.shape[0])
-        if dense < sparse:
-            with BLAS.limit(limits=1):
-                found = InteriorPoint(program).solve(accuracy, enough, budget)
-        else:
-            found = by_clarabel(program, accuracy, budget)
+        shared, program = self.shared, self.program(triangles)
+        shape = Shape(len(self.goal), program.rows.shape[0], block_sizes=shared.sizes)
+        found = solve_moments(program, shape.interior_solver, accuracy, enough, budget)
         if found and found.error * _AMPLIFIED > accuracy:
             found = projected(program, found, len(shared.ansatz.bases))
-        return found, _SETUP_SECONDS + (found.iterations if found else 0) * min(dense, sparse)
+        return found, _SETUP_SECONDS + (found.iterations if found else 0) * shape.step_cost
 
     def pressures(self, found: MomentSolution) -> Floats:
         """How hard the objective and the stated constraints pull on each column."""
@@ -166,11 +169,3 @@ class CellRelaxation:
             terms = zip(powers, numbers[start : start + len(basis)], strict=True)
             if base := total([power * c for power, c in terms if c], ring):
                 yield Square(base)
-
-
-def _matrix(columns: Columns, start: int, stop: int, width: int) -> csr_array:
-    """These products, as rows."""
-    starts = columns.starts[start : stop + 1]
-    span = slice(starts[0], starts[-1])
-    parts = columns.values[span], columns.rows[span], starts - starts[0]
-    return csr_array(parts, (stop - start, width))

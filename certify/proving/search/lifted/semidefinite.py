@@ -22,12 +22,12 @@ from certify.proving.search.lifted.bases import (
     full_bases,
     lean_bases,
     monomial_count,
-    step_costs,
 )
 from certify.proving.search.lifted.branching import Crossed, split_at
 from certify.proving.search.lifted.exact import Draft
 from certify.proving.search.methods.method import Method
 from certify.proving.search.points.system import to_float
+from certify.proving.search.solvers.costs import Shape
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.terms import Monomial
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, unchanged
@@ -97,9 +97,8 @@ class SumsOfSquares(Method):
             return self.node(shared, self.problem.cell, np.zeros(0, np.int64))
 
         count = min(count, 10**9)
-        return Tree(
-            root, 1e-3 + _USUAL_STEPS * min(step_costs(count, sizes)) + 3e-5 * count, handicap
-        )
+        step = Shape(count, block_sizes=sizes).step_cost
+        return Tree(root, 1e-3 + _USUAL_STEPS * step + 3e-5 * count, handicap)
 
     def node(self, shared: "MomentRelaxation", cell: Cell, triangles: Integers) -> Node | None:
         from certify.proving.search.lifted.putinar import CellRelaxation

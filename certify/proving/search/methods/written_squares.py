@@ -8,7 +8,7 @@ from certify.proving.search.cell import Frame
 from certify.proving.search.incumbent import POLISH_SECONDS
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import ONE, ZERO
-from certify.proving.search.relaxations.rounding import Candidate, solve_exactly
+from certify.proving.search.relaxations.exact import solve_exactly
 from certify.proving.search.tree import Leaf, Tree
 
 _CENTRED_SECONDS = 5 * POLISH_SECONDS  # a descent, and an exact LP with twice the squares
@@ -28,7 +28,7 @@ class WrittenSquares(Method):
 
     def _leaf(self, more: list[Polynomial]) -> Leaf | None:
         problem, size = self.problem, self.problem.ring.nvars()
-        terms: list[Candidate] = [((index,), None) for index in range(len(problem.facts))]
-        terms += [((), hint) for hint in [*problem.hints, *more]]
+        facts = [(index,) for index in range(len(problem.facts))]
+        squares = [((), hint) for hint in [*problem.hints, *more]]
         frame = Frame(problem.ring, [ZERO] * size, [ONE] * size)
-        return solve_exactly(problem.objective, frame, problem.facts, terms, self.budget)
+        return solve_exactly(problem.objective, frame, problem.facts, facts, self.budget, squares)

@@ -1,1 +1,1 @@
-"""Linear and semidefinite relaxations: their terms, their matrices, and making them exact."""
+"""Linear programs over products of facts: their terms, their matrix and their exact solution."""

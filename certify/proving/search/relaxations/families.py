@@ -1,15 +1,14 @@
-"""Which products of facts, and which squares, a relaxation may use.
+"""Which products of facts a relaxation may use, and which variables belong together.
 
 Facts are numbered as in a cell: the low and high side of each axis, and then the cuts.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations_with_replacement
 from itertools import product as grid
-from math import comb, prod
+from math import comb
 from operator import and_
 
 import numpy as np
@@ -17,28 +16,12 @@ import numpy as np
 from certify.proving.proof.building import Product
 from certify.proving.search.solvers.lp import Integers
 
-
-@dataclass(frozen=True)
-class GramBlock:
-    """The product `multiplier`, times any sum of squares of polynomials in these monomials."""
-
-    multiplier: Product
-    basis: Integers
-
-
 _QUADRATIC_ALLOWANCE = 10  # on a quadratic, the products of two cuts are what closes the gap
-# Cuts join their variables into one clique only where the problem or the cut is this small.
-_SMALL_QUADRATIC, _SMALL_OTHER, _SHORT_CUT = 25, 4, 3
 
 
 def all_products(facts: Iterable[int], degree: int) -> list[Product]:
     listed = list(facts)
     return [p for k in range(degree + 1) for p in combinations_with_replacement(listed, k)]
-
-
-def monomials_up_to(axes: Sequence[int], degree: int, size: int) -> Integers:
-    products = all_products(axes, degree)
-    return np.array([np.bincount(p, minlength=size) if p else [0] * size for p in products])
 
 
 def maximal_monomials(exponents: Integers) -> Integers:
@@ -123,47 +106,3 @@ def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
         counts[clique] -= 1
         counts[axis] = 2 * size
     return cliques
-
-
-class Squares:
-    """Sums of squares on each clique of interacting variables, `extra` degrees above the goal's."""
-
-    def __init__(self, maximal: Integers, supports: Sequence[Sequence[int]], extra: int) -> None:
-        self._size = size = maximal.shape[1]
-        self._supports = supports
-        is_small = size <= (_SMALL_QUADRATIC if maximal.sum(axis=1).max() <= 2 else _SMALL_OTHER)
-        joined = [support for support in supports if is_small or len(support) <= _SHORT_CUT]
-        monomials = [np.flatnonzero(monomial).tolist() for monomial in maximal]
-        self._cliques = []
-        for clique in cliques_of([*monomials, *joined], size):
-            degree = max(int(maximal[:, clique].sum(axis=1).max()), 2) + extra
-            self._cliques.append((clique, degree))
-        self.rows = sum(comb(len(axes) + degree, degree) for axes, degree in self._cliques)
-        self.rows = min(self.rows, comb(size + max(d for _, d in self._cliques), size), 10**9)
-        self._caps = (maximal.max(axis=0) + 1 + extra) // 2
-
-    def sizes(self) -> list[int]:
-        return [
-            min(
-                comb(len(axes) + degree, degree),
-                prod(min(int(self._caps[a]), degree) + 1 for a in axes),
-            )
-            for _, axes, degree in self._outline()
-        ]
-
-    def blocks(self) -> list[GramBlock]:
-        bases = ((m, monomials_up_to(axes, k, self._size)) for m, axes, k in self._outline())
-        return [GramBlock(m, basis[(basis <= self._caps).all(axis=1)]) for m, basis in bases]
-
-    def _outline(self) -> Iterator[tuple[Product, list[int], int]]:
-        for axes, degree in self._cliques:
-            yield (), axes, degree // 2
-            if degree == 2:
-                continue
-            for axis in axes:
-                sides = (2 * axis, 2 * axis + 1)
-                for multiplier in [(side,) for side in sides] if degree % 2 else [sides]:
-                    yield multiplier, axes, (degree - 1) // 2
-            for index, support in enumerate(self._supports):
-                if set(support) <= set(axes):
-                    yield (2 * self._size + index,), axes, (degree - 1) // 2

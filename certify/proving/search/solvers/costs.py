@@ -6,12 +6,12 @@ A cost is a sum of counts, each times its rate. `python -m benchmarks.costs` ref
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from math import inf
 from typing import Literal
 
 Solver = Literal["simplex", "sparse", "dense"]
 
-RATES: Mapping[str, Mapping[str, float]] = {
+RATES: Mapping[Solver, Mapping[str, float]] = {
     "simplex": {
         "start": 1e-3,
         "entries": 3e-7,
@@ -21,102 +21,91 @@ RATES: Mapping[str, Mapping[str, float]] = {
         "factors": 1e-10,
     },
     "sparse": {
-        "start": 3e-3,
-        "entries": 3e-6,
-        "pairs": 1e-7,
-        "rows": 1e-5,
-        "blocks": 5e-4,
-        "scaling": 3e-7,
-        "factors": 1e-10,
-        "coupling": 1e-9,
+        "start": 5e-5,
+        "entries": 1e-7,
+        "pairs": 4e-9,
+        "rows": 1e-6,
+        "blocks": 3e-6,
+        "scaling": 1.5e-8,
+        "factors": 1e-11,
     },
     "dense": {
-        "start": 1e-2,
-        "entries": 1e-6,
-        "pairs": 8e-8,
-        "schur": 3e-7,
-        "factors": 2e-10,
-        "blocks": 8e-3,
-        "products": 1e-7,
-        "scattering": 2e-7,
+        "start": 1e-4,
+        "pairs": 3e-9,
+        "rows": 2e-7,
+        "blocks": 3e-6,
+        "schur": 6e-9,
+        "products": 2e-9,
+        "factors": 1e-11,
     },
-    "exact": {"pricing": 2e-5, "factors": 1e-7},
 }
-LOADING_SECONDS = 0.02
-"""A share of the time that SciPy takes to load, which small problems are spared."""
+"""For a whole run of the simplex method, and for one step of Clarabel's method or of ours."""
 
-_MAX_DENSE_ROWS = 6000  # its matrix then takes 300 MB
+_LOADING_SECONDS = 0.02  # a share of what SciPy takes to load, which small problems are spared
+_MOST_DENSE = 4000  # monomials: a step then factors a matrix of 128 MB
 _MAX_BLOCK = 10**6  # far past any solver, and its powers still fit in a float
-_SIMPLEX_ADVANTAGE = 5  # it restarts warm, and ends at a vertex
-
-
-def seconds(solver: str, counts: Mapping[str, float]) -> float:
-    return sum(RATES[solver][name] * count for name, count in counts.items())
-
-
-def exact_counts(rows: int, columns: int) -> dict[str, float]:
-    """For an exact LP. Most of the columns on offer are dropped before it."""
-    return {"pricing": rows * columns**0.7, "factors": rows**3}
+_LINEAR_STEPS = 25  # of an interior-point method on a linear program
+_SIMPLEX_ADVANTAGE = 5  # it ends at a vertex, whose few terms can be solved for exactly
 
 
 @dataclass(frozen=True)
 class Shape:
-    rows: float
-    columns: float
-    entries: float
+    """A relaxation's size. The `entries` of its products may be left out beside large blocks."""
+
+    monomials: float
+    products: float = 0
+    entries: float = 0
     block_sizes: Sequence[int] = ()
 
     def counts(self, solver: Solver, pivots: float | None = None) -> dict[str, float]:
-        rows, counts = self.rows, {"start": 1, "entries": self.entries}
+        size, entries = self.monomials, self.entries
         if solver == "simplex":
-            pivots = rows * (2 + rows / 100) if pivots is None else pivots  # as seen from cold
-            each = {
-                "pivots": 1,
-                "scans": rows + self.columns,
-                "pricing": self.entries,
-                "factors": rows**2,
-            }
-            return counts | {name: pivots * count for name, count in each.items()}
-        # Pairs of entries that share a column, which each step visits; BLAS is 100 times as quick.
-        pairs = min(self.entries**2 / max(self.columns, 1), rows**2 * self.columns / 100)
-        blocks = [(float(min(s, _MAX_BLOCK)), n) for s, n in Counter(self.block_sizes).items()]
-        counts |= {"pairs": pairs, "blocks": len(self.block_sizes)}
+            pivots = size * (2 + size / 100) if pivots is None else pivots  # as seen from cold
+            each = {"pivots": 1, "scans": size + self.products, "pricing": entries}
+            counts = {name: pivots * count for name, count in each.items()}
+            return counts | {"start": 1, "entries": entries, "factors": pivots * size**2}
+        # Pairs of entries in one product, which each step visits; BLAS is 100 times as quick.
+        pairs = min(entries**2 / max(self.products, 1), size**2 * self.products / 100)
+        blocks = [(float(min(k, _MAX_BLOCK)), n) for k, n in Counter(self.block_sizes).items()]
+        counts = {"pairs": pairs, "blocks": len(self.block_sizes)}
         if solver == "sparse":
             return counts | {
-                "rows": rows,
-                "scaling": sum(n * s**4 for s, n in blocks),
-                "factors": sum(n * s**6 for s, n in blocks),
-                "coupling": sum(n * (s * min(rows, 3 * s**2)) ** 2 for s, n in blocks),
+                "start": 1,
+                "entries": entries,
+                "rows": size + self.products,
+                "scaling": sum(n * k**4 for k, n in blocks),
+                "factors": sum(n * k**6 for k, n in blocks),
             }
         return counts | {
-            "schur": rows**2,
-            "factors": rows**3,
-            "products": sum(n * min(rows, s**2 / 2) * s**2 for s, n in blocks),
-            "scattering": sum(n * min(rows, s**2 / 2) * rows for s, n in blocks),
+            "start": 1 + len(blocks),
+            "rows": self.products,
+            "schur": size**2,
+            "products": sum(n * k**2 * min(k**2 / 2, size) for k, n in blocks),
+            "factors": size**3 if size <= _MOST_DENSE else inf,
         }
 
-    def pivoting(self, pivots: float) -> float:
-        return seconds("simplex", self.counts("simplex", pivots))
-
-    @cached_property
-    def costs(self) -> dict[Solver, float]:
-        fits: dict[Solver, bool] = {
-            "sparse": True,
-            "dense": self.rows <= _MAX_DENSE_ROWS,
-            "simplex": not self.block_sizes,
-        }
-        return {solver: seconds(solver, self.counts(solver)) for solver in fits if fits[solver]}
+    def cost(self, solver: Solver, pivots: float | None = None) -> float:
+        return sum(RATES[solver][name] * n for name, n in self.counts(solver, pivots).items())
 
     @property
-    def cost(self) -> float:
-        return min(self.costs.values())
+    def interior_solver(self) -> Solver:
+        return "dense" if self.cost("dense") < self.cost("sparse") else "sparse"
 
     @property
-    def first_cost(self) -> float:
-        return self.cost + (0 if self.solver == "simplex" else LOADING_SECONDS)
+    def step_cost(self) -> float:
+        return self.cost(self.interior_solver)
 
     @property
-    def solver(self) -> Solver:
-        if "simplex" in self.costs and self.costs["simplex"] < _SIMPLEX_ADVANTAGE * self.cost:
-            return "simplex"
-        return min(self.costs, key=self.costs.__getitem__)
+    def suits_simplex(self) -> bool:
+        return self.cost("simplex") < _SIMPLEX_ADVANTAGE * self._interior_cost
+
+    @property
+    def _interior_cost(self) -> float:
+        return _LINEAR_STEPS * self.step_cost
+
+    @property
+    def linear_cost(self) -> float:
+        """Of solving it as a linear program."""
+        if self.suits_simplex:
+            return min(self.cost("simplex"), self._interior_cost)
+        return self._interior_cost + _LOADING_SECONDS

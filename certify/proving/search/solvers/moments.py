@@ -15,11 +15,12 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from scipy.sparse import csr_array, vstack
 
 from certify.proving.search.budget import Budget
-from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.solvers.lp import Columns, Floats, Integers
 
 _MAX_ITERATIONS = 60
 _PATIENCE = 4  # steps without a better bound, near the end, before floats are taken to be spent
 _CACHED_ENTRIES = 2**17
+_MOST_PAIRS = 2e6  # of entries in one row: to list more is slower than SciPy's sparse product
 _DENSE_ENTRIES = 30_000  # up to here a dense product beats the overhead of a sparse one
 
 
@@ -46,13 +47,23 @@ class MomentSolution:
     iterations: int
 
 
+def as_rows(columns: Columns, width: int, start: int = 0, stop: int | None = None) -> csr_array:
+    starts = columns.starts[start : None if stop is None else stop + 1]
+    span = slice(starts[0], starts[-1])
+    parts = columns.values[span], columns.rows[span], starts - starts[0]
+    return csr_array(parts, (len(starts) - 1, width))
+
+
 class _Rows:
     def __init__(self, rows: csr_array) -> None:
         lengths, size = np.diff(rows.indptr), rows.shape[1]
         self._is_dense = (lengths > size / 10) | (rows.shape[0] * size < _DENSE_ENTRIES)
         self._dense = rows[self._is_dense].toarray()
+        is_listed = ~self._is_dense & (lengths**2.0 @ ~self._is_dense < _MOST_PAIRS)
+        self._is_sparse = ~self._is_dense & ~is_listed
+        self._sparse: Any = rows[self._is_sparse] if self._is_sparse.any() else None
         owners = np.repeat(np.arange(len(lengths)), lengths)
-        counts = (np.arange(rows.nnz) - rows.indptr[owners] + 1) * ~self._is_dense[owners]
+        counts = (np.arange(rows.nnz) - rows.indptr[owners] + 1) * is_listed[owners]
         left = np.repeat(np.arange(rows.nnz), counts)
         self._owners = owners[left]
         right = np.arange(len(left)) - np.repeat(counts.cumsum() - counts, counts)
@@ -69,6 +80,9 @@ class _Rows:
         if len(self._dense):
             scaled = self._dense * np.sqrt(scales[self._is_dense])[:, None]
             schur[:-1, :-1] += scaled.T @ scaled
+        if self._sparse is not None:
+            weighed = self._sparse.T.multiply(scales[self._is_sparse]).tocsr()
+            schur[:-1, :-1] += (weighed @ self._sparse).toarray()
         return schur
 
 

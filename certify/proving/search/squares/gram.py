@@ -38,8 +38,8 @@ class Summand:
     is_needed: bool = False
 
 
-def shapes_at(algebra: Algebra, level: int) -> Iterator[list[Summand]]:
-    """The blocks for a multiplier of this degree: one list for each grade that it may have."""
+def shapes_at(algebra: Algebra, level: int, has_multiplier: bool) -> Iterator[list[Summand]]:
+    """The blocks at this degree above the goal's: a list for each grade of the multiplier."""
     target, is_strict = algebra.target, algebra.inequality.strict
     if (monomials := algebra.monomials((target.degree + level) // 2)) is None:
         return
@@ -57,6 +57,10 @@ def shapes_at(algebra: Algebra, level: int) -> Iterator[list[Summand]]:
         products = algebra.positive_products(most, grade)
         return [Summand(p, one, is_multiplier, True) for p in products if p.parity == parity]
 
+    constant = Summand(next(algebra.products(0)), one, True, not is_strict)
+    if not has_multiplier:
+        yield [constant, *blocks(target.degree + level, target.grade, target.parity)]
+        return
     kinds = {
         (tuple(grade + product.grade), parity)
         for product in algebra.products(level)
@@ -69,7 +73,7 @@ def shapes_at(algebra: Algebra, level: int) -> Iterator[list[Summand]]:
     for grade, parity in sorted(kinds):
         whole = target.degree + level, tuple(map(add, grade, target.grade)), parity ^ target.parity
         if level == 0:
-            shape = [Summand(next(algebra.products(0)), one, True, not is_strict)]
+            shape = [constant]
         else:
             shape = list(blocks(level, grade, parity, is_multiplier=True, is_needed=is_free))
             shape += [] if is_strict or is_free else positives(level, grade, parity, True)

@@ -12,8 +12,10 @@ from flint import fmpq
 
 from certify.kernel.claims import Fact, Point, Polynomial
 from certify.kernel.points import has_sign
-from certify.kernel.proofs import Divide, Multiple, Multiplier, Proof
+from certify.kernel.proofs import Divide, Identity, Multiple, Multiplier, Proof
+from certify.proving.proof.building import unfolded
 from certify.proving.proof.terms import Term, content, multiplied_out, square_term
+from certify.proving.search.budget import Budget
 from certify.proving.search.points.witness import witness_near
 from certify.proving.search.squares.algebra import Algebra
 from certify.proving.search.squares.centring import centre_of, milliseconds
@@ -32,7 +34,8 @@ from certify.proving.search.squares.gram import (
     shapes_at,
 )
 from certify.proving.search.squares.joining import from_only, spread, symmetric_sum
-from certify.proving.search.squares.race import Attempt
+from certify.proving.search.squares.race import Attempt, finished
+from certify.proving.search.squares.setting import Inequality, Setting
 from certify.proving.search.squares.symmetry import symmetrised, transversals
 from certify.proving.search.squares.weights import WeightedSquare, few_squares, rounded_squares
 from certify.proving.search.squares.zeros import Zeros
@@ -50,15 +53,17 @@ _LEAST_MARGIN, _LP_MARGIN = 1e-11, 1e-8
 """How far inside the cone a centre must be for rounding, and for a linear program, to work."""
 
 
-def by_squares(algebra: Algebra, levels: range = range(40)) -> Attempt[Proof]:
-    """`levels` are the degrees of the multiplier to try."""
+def by_squares(
+    algebra: Algebra, levels: range = range(40), has_multiplier: bool = True
+) -> Attempt[Proof]:
+    """`levels` are the degrees to try, above the goal's own."""
     yield 1.0
     search = _Solver(algebra)
     for level in levels:
         yield 0.1 * level**2 + 0.1
         if algebra.monomials((algebra.target.degree + level) // 2) is None:
             return None
-        for shape in shapes_at(algebra, level):
+        for shape in shapes_at(algebra, level, has_multiplier):
             sizes = [len(block.monomials) for block in shape]
             rows = _rows_estimate(algebra, sizes)
             pairs = sum(len(block.monomials) ** 2 for block in shape if block.is_multiplier)
@@ -75,6 +80,18 @@ def by_squares(algebra: Algebra, levels: range = range(40)) -> Attempt[Proof]:
             if search.zeros.is_refuted:
                 return None
     return None
+
+
+def plain_squares(
+    goal: Polynomial, facts: Sequence[Polynomial], degree: int, budget: Budget, most: float
+) -> Identity | None:
+    """One identity of this degree with no multiplier, if `most` milliseconds find it."""
+    ring, level = goal.context(), degree - int(goal.total_degree())
+    setting = Setting(ring, tuple(range(ring.nvars())), tuple(map(Fact, facts)), budget)
+    with np.errstate(all="ignore"):
+        attempt = by_squares(Algebra(Inequality(goal, setting)), range(level, level + 1), False)
+        found = finished(attempt, budget, most)
+    return unfolded(found) if isinstance(found, Identity) else None
 
 
 def _rows_estimate(algebra: Algebra, sizes: Sequence[int]) -> int:
