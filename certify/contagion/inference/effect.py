@@ -1,8 +1,12 @@
 """The average effect of one source, from sources that change for one wave and change back.
 
-Of the sources in a group that show 0100 or 0010 over the same four waves, which show which has
-nothing to do with their traits, whatever the drift. So their second state is an instrument: it
-moves a target's exposure, and is unrelated to everything else in the target's third state.
+Of the sources in a group that show 0100 or 0010 over the same four waves, which show which is
+nearly a toss of a coin. An early change raises a target's exposure before its third wave, and
+lowers it before its fourth, so the toss is an instrument that measures the effect twice.
+
+The coin is not quite fair: traits interact with drift, and tied nodes share shocks. But whatever
+makes a change early and also raises the target adds to the first measure and takes from the second.
+So the two bracket the effect, however large that bias, and the interval spans both.
 """
 
 from dataclasses import dataclass
@@ -22,6 +26,21 @@ from certify.contagion.network import (
 from certify.panels.ids import Indices
 from certify.panels.spells import Pairs
 
+Interval = tuple[float, float]
+
+_OUTCOME_WAVES = (2, 3)
+"""The waves of a window that follow the source's early change and its late one."""
+# A target's last state also stands in for its traits, so controlling for it takes out a little
+# too much, which inflates both measures. Exact limits in hundreds of worlds needed this share.
+OVERCONTROL = 0.05
+# Of the two intervals' summed widths; chance puts their centres further apart one time in eight.
+_CHANCE_GAP = 1 / 3
+# Shares of any wider gap that are added beyond each measure. A shared shock of one wave drags the
+# late one up to halfway after the early one. Influence that outlasts a wave lowers the late one,
+# which then no longer covers for the early one's smaller bias.
+_PAST_EARLY, _PAST_LATE = 0.25, 1.0
+_NO_EXPOSURE = 1e-9
+
 
 @dataclass(frozen=True)
 class AverageEffect:
@@ -38,9 +57,9 @@ class AverageEffect:
 class _Coins:
     """Nodes by windows of four waves, one starting at every wave that has room.
 
-    A node tosses a coin if just one of its two middle states differs from its first. The toss is
-    free of its traits if it `returns` to that first state. Its cell is the nodes of its group
-    that toss between the same two states, and shows the chance that the change comes early.
+    A node tosses a coin if just one of its two middle states differs from its first. The toss
+    counts if it `returns` to that first state. Its cell is the nodes of its group that toss
+    between the same two states, and shows the chance that the change comes early.
     """
 
     def __init__(self, network: Network, fair: bool) -> None:
@@ -74,61 +93,76 @@ class _Coins:
 
 def average_effect(network: Network, fair: bool, alpha: float) -> AverageEffect:
     """With `fair`, early and late are taken to be equally likely, as they are without drift."""
-    coins, outcomes = _Coins(network, fair), _outcomes(network)
+    coins = _Coins(network, fair)
+    outcomes = [_outcomes(network, wave) for wave in _OUTCOME_WAVES]
     parts = [
         _tie_terms(network, coins, outcomes, starts, ties)
         for starts, ties in network.stretches(network.waves - WINDOW + 1)
     ]
     sources, targets = np.hstack([ties for ties, _ in parts])
-    terms = np.hstack([terms for _, terms in parts])
+    terms = np.concatenate([terms for _, terms in parts], axis=2)
     limit = float(np.ptp(network.scores[0, :-1]))
-    # The moment is constant - slope β + curve β², summed over the ties.
-    constant, slope, curve = terms @ network.weights[targets]
-    if slope <= 1e-9:
+    # Each moment is constant - slope β + curve β², summed over the ties.
+    constant, slope, curve = terms.sum(axis=0) @ network.weights[targets]
+    if slope <= _NO_EXPOSURE:
         return AverageEffect(None, -limit, limit)
     root = 2 * constant / (slope + np.sqrt(max(slope**2 - 4 * constant * curve, 0)))
     estimate = float(np.clip(root, -limit, limit))
-    line = [terms[0] - estimate**2 * terms[2], terms[1] - 2 * estimate * terms[2]]
-    totals = np.array(line) @ network.weights[targets]
-    ends = [
-        end
-        for covariance in tie_covariances(network, (sources, targets), line)
-        for end in _not_rejected(
-            np.outer(totals, totals) - ndtri(alpha / 2) ** 2 * covariance, limit
-        )
-    ]
-    return AverageEffect(estimate, min([estimate, *ends]), max([estimate, *ends]))
+    tangents = terms[:, :2] - np.c_[[estimate**2, 2 * estimate]] * terms[:, 2:]
+    early, late = (_fieller(network, (sources, targets), line, alpha, limit) for line in tangents)
+    low, high = np.clip(_spanning(early, late), -limit, limit).tolist()
+    # Influence that outlasts a wave lowers only the late measure.
+    estimate = max(estimate, early[0])
+    return AverageEffect(estimate, min(low, estimate), max(high, estimate))
 
 
-def _not_rejected(form: Floats, limit: float) -> list[float]:
-    """The ends of the set of β within ±limit at which (1, -β) form (1, -β) is at most 0.
+def _spanning(early: Interval, late: Interval) -> Interval:
+    """The interval that holds both, with room for the errors that they have in common."""
+    gap = (sum(late) - sum(early)) / 2
+    excess = max(abs(gap) - _CHANCE_GAP * (early[1] - early[0] + late[1] - late[0]), 0)
+    below, above = (_PAST_EARLY, _PAST_LATE) if gap > 0 else (_PAST_LATE, _PAST_EARLY)
+    low, high = min(early[0], late[0]) - below * excess, max(early[1], late[1]) + above * excess
+    return low - OVERCONTROL * max(low, 0), high - OVERCONTROL * min(high, 0)
 
-    This is Fieller's interval, which stays valid when few sources change.
+
+def _fieller(network: Network, ties: Pairs, line: Floats, alpha: float, limit: float) -> Interval:
+    """The span of the β within ±limit at which Σ (line[0] − β line[1]) is not significant.
+
+    This is Fieller's interval, which stays valid when few sources change. Each end may spend all
+    of alpha: the span of two misses the effect only if both do, and on the same side.
     """
-    quadratic = np.polynomial.Polynomial([form[0, 0], -2 * form[0, 1], form[1, 1]])
-    roots = [x.real for x in map(complex, quadratic.roots()) if not x.imag and abs(x) < limit]
-    return roots + [end for end in (-limit, limit) if quadratic(end) <= 0]
+    totals = line @ network.weights[ties[1]]
+    if totals[1] <= _NO_EXPOSURE:
+        return -limit, limit
+    ends = [float(np.clip(totals[0] / totals[1], -limit, limit))]
+    for covariance in tie_covariances(network, ties, list(line)):
+        form = np.outer(totals, totals) - ndtri(alpha) ** 2 * covariance
+        quadratic = np.polynomial.Polynomial([form[0, 0], -2 * form[0, 1], form[1, 1]])
+        ends += [x.real for x in map(complex, quadratic.roots()) if not x.imag and abs(x) < limit]
+        ends += [end for end in (-limit, limit) if quadratic(end) <= 0]
+    return min(ends), max(ends)
 
 
-def _outcomes(network: Network) -> Floats:
-    """Each node's third score, and the sum of its sources' second scores, in each window.
+def _outcomes(network: Network, wave: int) -> Floats:
+    """Each node's score at this wave of each window, and the sum of its sources' a wave before.
 
-    Both are net of the group's mean, of the node's own past and, as a measure of its traits, of its
-    mean at other waves. The axes are those two, features, nodes and windows.
+    Both are net of the group's mean and of the node's own past: its last two scores, and their mean
+    so far. Later waves would measure its traits better, but they carry the effect. The axes are
+    those two, features, nodes and windows.
     """
     seen, count = network.states >= 0, network.waves - WINDOW + 1
-    counted, columns = seen[:, 2:-1], []
+    counted, columns = seen[:, wave:][:, :count], []
     for feature in network.scores:
         values = network.centred(feature[network.states], seen)
+        so_far = values.cumsum(axis=1) / np.maximum(seen.cumsum(axis=1), 1)
+        now, last, earlier = (values[:, wave - lag :] for lag in range(3))
         exposure = np.hstack(
             [
-                tie_matrix(ties, len(seen)) @ values[:, 1:][:, starts]
+                tie_matrix(ties, len(seen)) @ last[:, starts]
                 for starts, ties in network.stretches(count)
             ]
         )
-        so_far = values.cumsum(axis=1) / np.maximum(seen.cumsum(axis=1), 1)
-        elsewhere = _outside_windows(values) / np.maximum(_outside_windows(seen.astype(float)), 1)
-        listed = values[:, 2:], exposure, values[:, 1:], values, so_far, elsewhere
+        listed = now, exposure, last, earlier, so_far[:, wave - 2 :]
         columns.append([network.centred(each[:, :count], counted) for each in listed])
     found, past = np.split(np.swapaxes(columns, 0, 1), [2])
     weighted = (past * network.weights[:, None]).reshape(len(past), -1)
@@ -136,40 +170,34 @@ def _outcomes(network: Network) -> Floats:
     return np.asarray(found - np.tensordot(np.linalg.lstsq(squares, products)[0].T, past, 1))
 
 
-def _outside_windows(values: Floats) -> Floats:
-    """For each window, the sum over all waves but its last three."""
-    inside = sliding_window_view(values[:, 1:], WINDOW - 1, axis=1).sum(axis=2)
-    return np.asarray(values.sum(axis=1, keepdims=True) - inside)
-
-
 def _tie_terms(
-    network: Network, coins: _Coins, outcomes: Floats, starts: slice, ties: Pairs
+    network: Network, coins: _Coins, outcomes: list[Floats], starts: slice, ties: Pairs
 ) -> tuple[Indices, Floats]:
-    """Each tie's part of Σ (instrument − β feedback) (outcome − β exposure), by powers of β.
+    """Each tie's part of Σ (instrument − β feedback) (outcome − β exposure), by wave and power.
 
     Where a tie runs both ways, the source may have changed back because it copied the target's
-    third state. `feedback` is the instrument as it would then be, and taking it out undoes that.
+    third state. Taking out `feedback` makes it as if the target had stayed in its second.
     """
     sources, targets = ties
     mutual = network.mutual(ties)
     # Tosses that are centred in their cells cancel the group's mean; fair ones do not.
     together = coins.fair & (network.group[sources] == network.group[targets])
-    own_share = network.own_share(network.states[:, 2:-1] >= 0)
-    terms = np.zeros((3, len(sources)))
+    terms = np.zeros((len(outcomes), 3, len(sources)))
     for start in range(starts.start, starts.stop):
-        third = network.states[:, start + 2]
-        used = np.flatnonzero(coins.tossed[:, start][sources] & (third >= 0)[targets])
+        states = network.states[:, start : start + WINDOW]
+        own_share = network.own_share(states >= 0)
+        used = np.flatnonzero(coins.tossed[:, start][sources] & (states[:, 2] >= 0)[targets])
         a, b = sources[used], targets[used]
         returns, usual, brief = (x[:, start][a] for x in (coins.returns, coins.usual, coins.brief))
         swing = coins.surprise(a, b, start) * (network.scores[:, brief] - network.scores[:, usual])
-        now = outcomes[..., start]
-        outcome, exposure = (
-            (now[..., b] + now[..., a] * own_share[a, start] * together[used]) * swing
-        ).sum(1)
-        feedback = mutual[used] & (third[b] == usual)
-        terms[:, used] += (
-            returns * outcome,
-            returns * exposure + feedback * outcome,
-            feedback * exposure,
-        )
+        feedback = mutual[used] * (1 * (states[b, 2] == usual) - (states[b, 1] == usual))
+        for total, found, wave, sign in zip(terms, outcomes, _OUTCOME_WAVES, (1, -1), strict=True):
+            now, share = found[..., start], own_share[a, wave] * together[used]
+            instrument = sign * swing * (states[b, wave] >= 0)
+            outcome, exposure = ((now[..., b] + now[..., a] * share) * instrument).sum(axis=1)
+            total[:, used] += (
+                returns * outcome,
+                returns * exposure + feedback * outcome,
+                feedback * exposure,
+            )
     return np.array(ties), terms

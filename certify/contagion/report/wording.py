@@ -89,6 +89,8 @@ def assumptions(result: Analysis) -> list[str]:
         "reaches them one wave apart would look like contagion.",
         "Ties may depend on traits and on the states up to when they were recorded, but not on "
         "later states.",
+        "The effect is that on the behaviour as recorded. Errors of recording bring it nearer to "
+        "zero than the effect on the behaviour itself.",
         "Whether a value is missing may depend on traits, but not on the behaviour at the time.",
     ]
 
@@ -149,7 +151,7 @@ def effect_text(result: Analysis) -> str | None:
     if result.z_scores["same_wave"] > STRONG:
         return (
             f"{text} Tied {result.data.units} move together within a wave, which lowers the "
-            "estimate and the interval; influence faster than the waves is not counted."
+            "estimate and widens the interval; influence faster than the waves is not counted."
         )
     if effect.says_little:
         return f"{text} So wide an interval says almost nothing: these data are too few."

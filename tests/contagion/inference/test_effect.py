@@ -1,7 +1,9 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from certify.contagion.inference.effect import AverageEffect, average_effect
 from certify.contagion.network import Network
@@ -32,10 +34,61 @@ def test_a_large_study_finds_the_effect(changes):
     assert 0.6 * truth < found.low < truth < found.high < 1.4 * truth
 
 
+def endless_pairs(chance, waves=5, mutual=False):
+    """Every outcome of a pair with a shared trait, counted as often as among 10^9 pairs.
+
+    `chance(trait, wave, own, other)` is that of state 1, from the states so far, latest first.
+    """
+    states = np.array(list(product((0, 1), repeat=2 * waves)), np.int8).reshape(-1, 2, waves)
+    shares = np.zeros(len(states))
+    for trait in -1.5, 0, 1:
+        share = np.ones(len(states))
+        for wave, end in product(range(1, waves), (0, 1)):
+            own, other = (states[:, who, wave - 1 :: -1].T for who in (end, 1 - end))
+            one = chance(trait, wave, own, other if end or mutual else None)
+            share *= np.where(states[:, end, wave], one, 1 - one)
+        shares += share
+    ties = np.arange(2 * len(states)).reshape(-1, 2).T
+    ties = np.hstack([ties, ties[::-1]]) if mutual else ties
+    copies = 1e9 * shares.repeat(2) / shares.sum()
+    return Network(states.reshape(-1, waves), *ties, copies=copies).by_role()
+
+
+@pytest.mark.parametrize(("effect", "mutual"), [(0, False), (0.2, False), (0.2, True)])
+@pytest.mark.parametrize(("season", "trend", "memory"), [(1, 0, 0), (0, 0, 2), (1, 0.5, 1)])
+def test_the_interval_covers_however_large_the_study(season, trend, memory, effect, mutual):
+    def chance(trait, wave, own, other):
+        past = 2 * (own[0] - 0.5) + memory * (own[:2][-1] - 0.5)
+        alone = expit(trait + season * np.sin(1.5 * wave) + trend * (wave - 2) + past)
+        return alone if other is None else (1 - effect) * alone + effect * other[0]
+
+    found = average_effect(endless_pairs(chance, mutual=mutual), False, 0.05)
+    assert found.low < effect < found.high < found.low + 0.3
+    assert found.estimate == pytest.approx(effect, abs=0.02)
+
+
+def test_influence_that_outlasts_a_wave_does_not_lower_the_estimate():
+    def chance(trait, _wave, own, other):
+        alone = expit(trait + own[0] - 0.5)
+        return alone if other is None else 0.6 * alone + 0.2 * other[0] + 0.2 * other[:2][-1]
+
+    found = average_effect(endless_pairs(chance), False, 0.05)
+    assert found.estimate == pytest.approx(0.2, abs=0.01)
+    assert found.low < 0.2 < found.high
+
+
+@pytest.mark.parametrize("conditions_memory", [0, 0.9])
+def test_shared_conditions_are_no_effect(conditions_memory):
+    world = World(nodes=20_000, conditions=1, conditions_memory=conditions_memory)
+    found = average_effect(world(np.random.default_rng(0)), False, 0.05)
+    assert -0.25 < found.low < 0 < found.high < 0.25
+
+
 def test_the_interval_covers_in_small_studies():
     world = World(nodes=200, influence=0.3, season=1)
     found = [average_effect(world(np.random.default_rng(i)), False, 0.05) for i in range(150)]
-    assert 135 <= sum(each.low <= 0.1 <= each.high for each in found) < 150
+    assert sum(each.low <= 0.1 <= each.high for each in found) >= 140
+    assert np.median([each.high - each.low for each in found]) < 0.3
 
 
 def test_ties_that_never_change_give_the_same_as_spells():
