@@ -6,7 +6,7 @@ python -m benchmarks.calibration [--runs N] [--seed N] [--jobs N] [--only TABLE]
 from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from zlib import crc32
 
 import numpy as np
@@ -35,10 +35,16 @@ class Design:
     """The chance of copying one of one's sources."""
     share: float = 1.0
     """Of the runs; the large designs get fewer."""
+    as_reported: bool = False
+    """The interval is judged against the effect on what is reported, and not on what is done."""
 
 
 def world(name, share=1.0, **settings):
     return Design(name, World(**settings), settings.get("influence", 0.0), share)
+
+
+def reported(name, share, **settings):
+    return replace(world(f"{name}, as reported", share, **settings), as_reported=True)
 
 
 def simulated(name, share=1.0, lag=1, influence=0.0, **settings):
@@ -59,6 +65,16 @@ def sources_ahead(rng):
     """Every source has a higher trait than its target, so a trend moves it first."""
     traits, targets = np.sort(rng.normal(0, 1.5, 5000)), np.arange(4000).repeat(3)
     sources = targets + rng.integers(1, 333, len(targets)) + np.tile([0, 333, 666], 4000)
+    return on_a_trend(rng, traits, sources, targets)
+
+
+def parents_ahead(rng):
+    """The same for disjoint pairs, whose sources and targets are then two groups."""
+    traits = rng.normal(0, 1.5, (2500, 1)) + np.array([1, 0])
+    return on_a_trend(rng, traits.ravel(), *np.arange(traits.size).reshape(-1, 2).T)
+
+
+def on_a_trend(rng, traits, sources, targets):
     states = [rng.random(len(traits)) < 0.1]
     for push in np.linspace(-2, 2, 7):
         states.append(traits + push + 2.5 * (states[-1] - 0.5) > rng.logistic(size=len(traits)))
@@ -84,6 +100,8 @@ NULL = [
         for name, settings in (DRIFTS | {"two waves of memory": {"memory": 1}}).items()
     ),
     world("all three, 20,000 nodes", 0.2, nodes=20_000, season=1, trend=2, memory=1),
+    world("all three, 100,000 nodes", 0.1, nodes=100_000, season=1, trend=2, memory=1),
+    world("memory, unsettled, 20,000 nodes", 0.2, nodes=20_000, memory=1, settled=False),
     world("season, 4 categories", levels=4, ordered=False, season=1),
     world("20 classes, each with its season", season=1, **CLASSES),
     world("the same, 5 levels", season=1, levels=5, **CLASSES),
@@ -96,8 +114,10 @@ OTHER = [
     *causes("5% misreported", misreported=0.05, trait=2, persistence=3),
     *causes("5% misreported, unsettled", misreported=0.05, trait=2, persistence=2.5, settled=False),
     *causes("shared slopes", slopes=2),
+    *causes("shared shocks", conditions=0.5, conditions_memory=0),
     Design("noisy growth, median-change", noisy_growth),
     Design("sources ahead on a trend, 5% misreported, 5,000", sources_ahead, share=0.4),
+    Design("the same in pairs", parents_ahead, share=0.4),
     simulated("same-wave δ = 0.2, 1,000 pairs", lag=0, nodes=2000, influence=0.2),
     simulated("same-wave δ = −0.2, 1,000 pairs", lag=0, nodes=2000, influence=-0.2),
     Design(
@@ -115,19 +135,22 @@ POWER = [
     world("δ = 0.2, 5 levels, season", 0.5, influence=0.2, levels=5, season=1),
     world("δ = 0.2, mutual ties, season", 0.5, influence=0.2, mutual=True, season=1),
     world("δ = 0.2, 5% misreported", 0.5, influence=0.2, misreported=0.05),
+    reported("δ = 0.2, 5% misreported", 0.5, influence=0.2, misreported=0.05),
     world("δ = 0.1, unsettled", 0.5, influence=0.1, settled=False),
     world("δ = 0.2, slow conditions", 0.5, influence=0.2, conditions=0.5),
     world(
         "1,000 pairs, δ = 0.3 both ways", 0.5, nodes=2000, ties="pairs", mutual=True, influence=0.3
     ),
     world("δ = 0.3, season, 20,000 nodes", 0.2, nodes=20_000, influence=0.3, season=1),
+    world("δ = 0.3, season, 100,000 nodes", 0.1, nodes=100_000, influence=0.3, season=1),
+    world("the same, mutual ties", 0.1, nodes=100_000, influence=0.3, season=1, mutual=True),
     simulated("900 pairs, 4 waves, δ = −0.3", 0.5, nodes=1800, influence=-0.3),
 ]
 TABLES = {"null": NULL, "other": OTHER, "power": POWER}
 TITLES = {"null": "No influence", "other": "Another cause", "power": "Influence"}
 COLUMNS = {
     "null": ("p ≤ 0.05", "contagion", "interval covers"),
-    "other": ("p ≤ 0.05", "contagion"),
+    "other": ("p ≤ 0.05", "contagion", "interval covers"),
     "power": ("p ≤ 0.05", "contagion", "interval covers", "bound too far"),
 }
 
@@ -154,7 +177,24 @@ def one_run(design, columns, seed, run):
 
 def mean_effect(design, network):
     """A target shares its chance of copying among its sources."""
-    return design.influence * len(np.unique(network.targets)) / len(network.targets)
+    effect = design.influence * len(np.unique(network.targets)) / len(network.targets)
+    return effect * shrinkage(design.draw) if design.as_reported else effect
+
+
+@cache
+def shrinkage(world):
+    """What misreporting leaves of an effect, from the same two-valued world with and without it.
+
+    A target's report follows its state only in part, and so does a source's state its report.
+    """
+    true, told = (
+        replace(world, nodes=200_000, misreported=rate)(np.random.default_rng(0)).states
+        for rate in (0, world.misreported)
+    )
+    # 1 for a reported 0100 or 1101, and -1 for 0010 or 1011.
+    toss = (told[:, 1:-2] - told[:, 2:-1]) * (told[:, :-3] == told[:, 3:])
+    real = np.sum(toss * (true[:, 1:-2] - true[:, 2:-1])) / np.sum(toss**2)
+    return (1 - 2 * world.misreported) * real
 
 
 def percentage(results):

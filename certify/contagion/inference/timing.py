@@ -6,14 +6,14 @@ for any two functions f and g of a sequence,
 
     E f(a) f(b) >= 0    and    E f(a) g(b) = E g(a) f(b).
 
-With f the change over a step, the first says that the lagged and reversed covariances average no
-more than the same-wave one. The second says that they are equal. Delayed influence breaks both:
+With f a second difference over time, the first says that tied nodes do not bend in opposite ways.
+The second says that the lagged and reversed covariances are equal. Delayed influence breaks both:
 when a rises b rises a wave later, and by then a is falling back. The sums are not compared with
 shuffles, since a class carries information on what is shared, and would bias them.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -26,6 +26,8 @@ from certify.contagion.network import Floats, Network, tie_covariances
 _SHARES = {("lagged", 1): 0.85, ("reversed", 1): 0.07, ("lagged", -1): 0.05, ("reversed", -1): 0.03}
 # The weight of lagged minus reversed. Any weight is valid; 2 is within 5% of the most powerful.
 _ASYMMETRY = 2
+# The squared bends of white noise sum to three times its squared changes.
+_BEND_SCALE = 1 / 3
 _DIFFERENT = 3.3
 """A z-score that is significant at 0.1%, two-sided."""
 _CLEAR = 1.645
@@ -81,6 +83,9 @@ class LagContrasts:
 
 def sources_differ(network: Network) -> bool:
     """Whether sources are, on the whole, at other levels than their targets."""
+    if network.split_by_role:
+        # Centring each role on its own mean would hide just that difference.
+        network = replace(network, groups=network.group // 2, split_by_role=False)
     seen, ties = network.states >= 0, network.ties_at(0)
     for feature in network.scores:
         totals = network.centred(feature[network.states], seen).sum(axis=1)
@@ -102,22 +107,22 @@ def lag_contrasts(network: Network, drifts: bool = False) -> LagContrasts:
     totals = terms @ network.weights[network.targets]
     covariances = tie_covariances(network, (network.sources, network.targets), list(terms))
 
-    def z_scores(changes: float, levels: float) -> dict[str, float]:
+    def z_scores(bends: float, levels: float) -> dict[str, float]:
         found = {}
         for leading, asymmetry in ("lagged", weight), ("reversed", -weight):
-            mix = np.array([changes, levels, asymmetry])
+            mix = np.array([bends, levels, asymmetry])
             variance = max(mix @ covariance @ mix for covariance in covariances)
             found[leading] = float(mix @ totals / variance**0.5) if variance > 1e-9 else 0.0
         return found
 
-    return LagContrasts(z_scores(-1, 0), z_scores(0, 4))
+    return LagContrasts(z_scores(-_BEND_SCALE, 0), z_scores(0, 4))
 
 
 def _tie_terms(network: Network, feature: Floats) -> Floats:
-    """For each tie, summed over steps: change × change, level × level, lagged − reversed.
+    """For each tie, summed over steps: bend × bend, level × level, lagged − reversed.
 
-    Over one step, lagged + reversed is 2 levels − changes/2, and the two same-wave products come
-    to 2 levels + changes/2.
+    A bend is the difference of successive changes. Changes would be as valid, but they keep more
+    of the slow movement, in which influence looks just like a shared cause.
     """
     seen = network.states >= 0
     steps = seen[:, 1:] & seen[:, :-1]
@@ -135,11 +140,15 @@ def _tie_terms(network: Network, feature: Floats) -> Floats:
         change_b, level_b = change[b] + share * change_a, level[b] + share * level_a
         terms[:, start : start + batch] = (
             # Ties may have formed between nodes alike at the first wave, who then grow apart.
-            _row_products(change_a[:, 1:], change_b[:, 1:]),
+            _row_products(_bends(change_a[:, 1:]), _bends(change_b[:, 1:])),
             _row_products(level_a, level_b),
             _row_products(level_a, change_b) - _row_products(change_a, level_b),
         )
     return terms
+
+
+def _bends(changes: Floats) -> Floats:
+    return np.diff(changes, prepend=0, append=0)
 
 
 def _row_products(left: Floats, right: Floats) -> Floats:

@@ -4,7 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from benchmarks.calibration import sources_ahead
+from benchmarks.calibration import parents_ahead, sources_ahead
 from certify.contagion.inference.settings import Settings
 from certify.contagion.inference.timing import _tie_terms, lag_contrasts
 from certify.contagion.inference.verdict import assess, assess_network
@@ -28,12 +28,19 @@ def test_no_shared_cause_makes_the_lag_beat_the_same_wave(cause, mutual):
     assert sum(min(p.p_value for p in each.patterns()) <= 0.05 for each in contrasts) <= 7
 
 
-def test_sources_that_are_ahead_on_a_trend_do_not_pass_for_influence():
-    networks = [sources_ahead(np.random.default_rng(seed)) for seed in range(4)]
+@pytest.mark.parametrize("draw", [sources_ahead, parents_ahead])
+def test_sources_that_are_ahead_on_a_trend_do_not_pass_for_influence(draw):
+    networks = [draw(np.random.default_rng(seed)) for seed in range(4)]
     assert np.mean([lag_contrasts(each).less_same["lagged"] for each in networks]) > 1.5
     assert all(
         assess(each, None, Settings(shuffles=39)).verdict != "contagion" for each in networks
     )
+
+
+def test_weak_influence_on_mutual_ties_shows_through_a_season():
+    world = World(mutual=True, influence=0.2, season=1)
+    found = [lag_contrasts(world(np.random.default_rng(seed)), True) for seed in range(20)]
+    assert np.mean([each.less_same["lagged"] for each in found]) > 3
 
 
 def test_differenced_shocks_are_not_opposition():
