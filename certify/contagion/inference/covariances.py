@@ -12,14 +12,27 @@ TIMINGS = ("lagged", "same_wave", "reversed")
 """The source a wave before the target, in the same wave, and a wave after."""
 # A batch that stays in the processor's cache, but is wide enough for vector instructions.
 _CELLS_AT_ONCE, _FEWEST_COPIES = 1 << 16, 16
+# Beside the rank, this raises z by a sixth where targets copy a level or step toward it, and lowers
+# it by at most 6% where sources shift a hidden scale. More only trades the second for the first.
+_EXTREMITY_WEIGHT = 0.75
+# A second score doubles the time, and so many ties have power to spare.
+_MOST_TIES_FOR_EXTREMITY = 200_000
+
+
+def scores_extremity(levels: int, ordered: bool, ties: int) -> bool:
+    """Whether a level's distance from the middle is scored too, as its rank is."""
+    return ordered and levels > 2 and ties <= _MOST_TIES_FOR_EXTREMITY
 
 
 def shuffled_covariances(
-    shuffler: Exchange | Redraw, settings: Settings, rng: np.random.Generator
+    shuffler: Exchange | Redraw, extremity: bool, settings: Settings, rng: np.random.Generator
 ) -> Floats:
     """Arrangements by timings, the data first, per square root of ties and waves."""
     network, parts = shuffler.network, []
-    ties, readers = _tie_weights(network), [shuffler.reader(f) for f in network.scores]
+    features = list(network.scores)
+    if extremity:
+        features.append(_EXTREMITY_WEIGHT**0.5 * abs(features[0] - (network.levels - 1) / 2))
+    ties, readers = _tie_weights(network), [shuffler.reader(feature) for feature in features]
     batch = max(_FEWEST_COPIES, _CELLS_AT_ONCE // len(network.states))
     for done in range(0, settings.shuffles + 1, batch):
         settings.report(f"shuffle {done:,} of {settings.shuffles:,}")

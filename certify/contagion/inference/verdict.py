@@ -7,7 +7,11 @@ from typing import Literal
 import numpy as np
 
 from certify.contagion.inference.checks import Check, drift_check, timing_check, unbounded_check
-from certify.contagion.inference.covariances import net_of_persistence, shuffled_covariances
+from certify.contagion.inference.covariances import (
+    net_of_persistence,
+    scores_extremity,
+    shuffled_covariances,
+)
 from certify.contagion.inference.drift import drift_test
 from certify.contagion.inference.dyads import Dyads
 from certify.contagion.inference.exact import ExactTest, exact_test
@@ -65,7 +69,9 @@ def assess(network: Network, dyads: Dyads | None, settings: Settings) -> Assessm
     else:
         # The seed is fixed so that trying seeds cannot shop for other windows.
         shuffler, bounds = choose_shuffler(network, drifts, Settings(seed=0).generator())
-        method, covariances = shuffler.name, shuffled_covariances(shuffler, settings, rng)
+        extremity = scores_extremity(network.levels, network.ordered, len(network.sources))
+        method = shuffler.name
+        covariances = shuffled_covariances(shuffler, extremity, settings, rng)
     test = exact_test(net_of_persistence(covariances, network))
     lag = lag_contrasts(network, drifts).test(test.z) if test.p_value <= settings.alpha else None
     checks = {

@@ -3,6 +3,8 @@
 from importlib.metadata import version
 
 from certify.contagion.inference.analysis import Analysis
+from certify.contagion.inference.covariances import scores_extremity
+from certify.contagion.inference.effect import OVERCONTROL
 from certify.contagion.inference.shuffles import Exchange
 from certify.contagion.report import wording
 
@@ -26,7 +28,11 @@ def methods(result: Analysis) -> str:
             f"The effect of one source is {wording.effect_meaning(result.data)}. We estimated it "
             "from sources that changed for one of the two middle waves of four and changed back, "
             "using which wave it was as an instrument, so it is an average over those ties and "
-            "waves. The interval is Fieller's, with a dyadic cluster-robust variance."
+            "waves, for the behaviour as recorded. The target's third and fourth waves gave one "
+            "estimate each, which we pooled. Confounding that persists biases the two in opposite "
+            f"directions, so the interval spans the one-sided {100 * (1 - result.alpha):g}% "
+            "Fieller limits of both, with dyadic cluster-robust variances. It was widened by "
+            f"{OVERCONTROL:.0%} toward zero, and further if the two disagreed."
         )
     if result.strength.effect:
         sentences.append(
@@ -88,6 +94,9 @@ def _test(result: Analysis) -> list[str]:
     else:
         null = "a time-homogeneous Markov chain"
         shuffle = f"redrew each sequence uniformly from all those with {alike}"
+    scored = ""
+    if scores_extremity(len(data.levels), data.ordered, result.dyads):
+        scored = ", of ranks and of their distances from the middle level"
     if count > 1:
         shuffle += f", within each of {count:,} windows of waves"
     if data.ties_change:
@@ -98,10 +107,10 @@ def _test(result: Analysis) -> list[str]:
         "2013).",
         f"We {shuffle} ({result.shuffles:,} shuffles, seed {result.seed}).",
         "The statistic combined, by a rule fixed in advance, the covariances between sources "
-        "and targets at lags of one, zero and minus one wave, giving one "
+        f"and targets at lags of one, zero and minus one wave{scored}, giving one "
         f"{'' if data.of_changes else 'exact '}Monte Carlo p-value.",
         f"We inferred contagion only if that test rejected at the {result.alpha:g} level and the "
-        "lagged covariance also significantly exceeded a weighted mean of the same-wave and "
-        f"reversed ones, which is not expected of conditions, trends or misreporting that affect "
-        f"tied {data.units} alike.",
+        "lagged covariance also significantly exceeded a weighted mean of the same-wave, "
+        "reversed and two-wave ones, which is not expected of conditions, trends or misreporting "
+        f"that affect tied {data.units} alike.",
     ]

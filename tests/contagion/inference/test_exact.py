@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -11,6 +12,7 @@ from certify.contagion.inference.shuffles import Exchange, Redraw
 from certify.contagion.inference.tabulated import as_network, table_covariances
 from certify.contagion.network import Network
 from certify.contagion.synthetic.influence import Influence
+from certify.contagion.synthetic.neighbourhoods import World
 
 
 def covariances_by_hand(network):
@@ -24,9 +26,9 @@ def covariances_by_hand(network):
     return sums / np.sqrt(len(network.sources) * states.shape[1])
 
 
-def covariances_of(network, shuffles=0, kind=Exchange):
+def covariances_of(network, shuffles=0, kind=Exchange, extremity=False):
     return shuffled_covariances(
-        kind(network), Settings(shuffles=shuffles), np.random.default_rng(0)
+        kind(network), extremity, Settings(shuffles=shuffles), np.random.default_rng(0)
     )
 
 
@@ -36,6 +38,13 @@ def test_the_statistic_is_the_sum_over_observed_ties(network, kind):
     data = Influence(nodes=80, waves=6, network=network, missing=0.2).draw(np.random.default_rng(1))
     data.states[:, 3] = -1
     assert covariances_of(data, 5, kind)[0] == pytest.approx(covariances_by_hand(data), abs=1e-6)
+
+
+def test_extremity_adds_the_covariances_of_distances_from_the_middle_level():
+    ranks = World(nodes=60, levels=5, missing=0.1)(np.random.default_rng(1))
+    folded = replace(ranks, states=np.where(ranks.states < 0, -1, abs(ranks.states - 2)))
+    expected = covariances_by_hand(ranks) + 0.75 * covariances_by_hand(folded)
+    assert covariances_of(ranks, extremity=True)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_statistic_has_mean_zero_when_people_are_placed_at_random():
