@@ -1,8 +1,10 @@
 """`certify.bound`: a proved bound for a formula under constraints, with a point that nears it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 from flint import fmpq
@@ -15,6 +17,7 @@ from certify.kernel.points import Enclosure
 from certify.kernel.proofs import Empty
 from certify.proving.certificate import Certificate
 from certify.proving.proof.building import each
+from certify.proving.search.budget import Budget
 from certify.proving.search.minimize import Aim, Outcome, lp_variables, solve
 from certify.proving.search.optimum import Optimum, least_value, load_solvers
 from certify.proving.search.problem import Minimization
@@ -31,6 +34,7 @@ from certify.support.files import PathLike
 from certify.support.results import Result
 
 _SHOWN_RADII = 10**6  # an irrational coordinate is cut to a decimal this many radii coarse
+_SLOW_SHARE, _SLOW_SECONDS = 0.1, 1.0  # most searches have ended before either has passed
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,14 +130,20 @@ class _Request:
         objective, aim = claim.conclusion.left * sign, Aim(self.tolerance)
         load_solvers(claim)
         with searching(clock, sign) as budget:
+            insurance = _Insurance(clock, budget, partial(self._answer, sign))
             if self.degree is None:
                 hints = [] if claim.definitions else written_squares(reader)
-                optimum = least_value(claim, objective, aim, budget, hints)
+                optimum = least_value(claim, objective, aim, budget, hints, insurance.consider)
             else:
                 _check_polytope(claim)
                 whole = Minimization.of(objective, claim.constraints)
                 optimum = Optimum(claim, [], solve(whole, aim, budget, self.degree))
-        size = None if self.degree is None else lp_variables(claim.constraints, self.degree)
+        if insurance.result and optimum.outcome.proof is None:
+            return insurance.result
+        return self._answer(sign, optimum)
+
+    def _answer(self, sign: int, optimum: Optimum) -> Bound:
+        size = None if self.degree is None else lp_variables(optimum.claim.constraints, self.degree)
         assumed = tuple(map(statement_text, optimum.claim.assumed))
         return replace(self._result(optimum, sign), lp_variables=size, assumed=assumed)
 
@@ -173,6 +183,40 @@ class _Request:
         return replace(
             reached, bound=to_fraction(proved), converged=found.converged, **_about(certificate)
         )
+
+
+@dataclass
+class _Insurance:
+    """Once a search proves slow, a quick bound is checked, so that there is one to fall back on.
+
+    The time that this takes is kept in reserve: the final proof will cost about as much.
+    """
+
+    clock: Clock
+    budget: Budget
+    answer: Callable[[Optimum], Bound]
+    result: Bound | None = None
+    is_tried: bool = False
+
+    def consider(self, rushed: Callable[[], Optimum], has_bound: bool) -> None:
+        start = self.clock.elapsed()
+        if self.is_tried or start < min(self.clock.limit * _SLOW_SHARE, _SLOW_SECONDS):
+            return
+        self.is_tried = True
+        if self.budget.remaining() <= start * has_bound:  # it is time to finish the search's own
+            return
+        with suppress(InputError):  # the polynomial is too large for the quick way
+            if (optimum := rushed()).outcome.lower is not None:
+                self._keep(self.answer(optimum))
+        if self.result:
+            self.budget.reserve(self.clock.elapsed() - start)
+            if not has_bound:
+                self.budget.check()
+
+    def _keep(self, result: Bound) -> None:
+        if result.certificate:
+            self.result = result
+            self.clock.secure(result)
 
 
 def _plain(claim: Claim) -> Claim:

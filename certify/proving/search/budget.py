@@ -51,6 +51,9 @@ class Budget:
         part._after_interrupt = monotonic() + min(at_least, GRACE_SECONDS)
         return part
 
+    def reserve(self, seconds: float) -> None:
+        self._deadline -= seconds
+
     def with_pivots(self, count: int) -> "Budget":
         """The same budget, but abandoning any exact LP that needs more pivots than this."""
         limited = copy(self)

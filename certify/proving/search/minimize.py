@@ -1,6 +1,7 @@
 """The engine: a proved lower bound for a polynomial under constraints, and a point."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import comb, inf
@@ -94,14 +95,20 @@ def minimize(
     return solve(problem, Aim(tolerance, target, strict), budget)
 
 
-def solve(problem: Minimization, aim: Aim, budget: Budget, degree: int | None = None) -> Outcome:
+def solve(
+    problem: Minimization,
+    aim: Aim,
+    budget: Budget,
+    degree: int | None = None,
+    watch: "Watch | None" = None,
+) -> Outcome:
     """With `degree`, the bound is Handelman's of that degree, in one identity."""
     try:
         search = Search(problem, aim, budget)
         if degree is None and (found := search.presolved()):
             return found
         if degree is None:
-            search.run()
+            search.run(watch=watch)
             return search.outcome()
         # Merging two facts into an equality would bring squares into the identity.
         chain = Chain(problem, budget, [EliminateEqualities, FindRanges])
@@ -167,6 +174,18 @@ class Search:
             part.incumbent.cutoff = partial(self._latest_cutoff, part)
         return parts
 
+    def rushed(self) -> Outcome:
+        """What there would be with no time at all. This search is left as it was."""
+        other = copy(self)
+        other._budget = Budget(0)
+        del other._parts
+        other.run()
+        return other.outcome()
+
+    @property
+    def has_bound(self) -> bool:
+        return self._total_gap() is not None
+
     @property
     def value(self) -> fmpq:
         return sum((part.incumbent.value for part in self._parts), self._components.constant)
@@ -215,9 +234,11 @@ class Search:
         gaps = [gap for part in self._parts if (gap := part.gap) is not None]
         return sum(gaps, ZERO) if len(gaps) == len(self._parts) else None
 
-    def run(self, max_rounds: float = inf) -> None:
+    def run(self, max_rounds: float = inf, watch: "Watch | None" = None) -> None:
         """Step the components with the widest gaps until the aim is met or missed, exactly."""
         while (allowed := self._allowed_gap()) is not None and max_rounds > 0:
+            if watch:
+                watch(self)
             gap, max_rounds = self._total_gap(), max_rounds - 1
             neediest = [] if gap is not None and gap <= allowed else self._neediest(allowed)
             cutoff = partial(self._cutoff, allowed, gap)
@@ -302,6 +323,10 @@ class Search:
         proofs = [p.best.proof(b) for p, b in zip(self._parts, bounds, strict=True) if p.best]
         steps = self._components.invert(lower, bounds, proofs)
         return lower, self._chain.invert(self._objective - lower, steps)
+
+
+Watch = Callable[[Search], None]
+"""Called before each round. It may raise `OutOfTime`."""
 
 
 def _lower(part: Schedule) -> fmpq:

@@ -1,6 +1,6 @@
 """The least value of a claim's formula: `minimize`, with what quotients and infinity need."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 
@@ -13,7 +13,7 @@ from certify.kernel.points import check_witness, domain_of
 from certify.kernel.proofs import Lemma, Proof
 from certify.proving.search.budget import GRACE_SECONDS, Budget, OutOfTime
 from certify.proving.search.linear import variables_of
-from certify.proving.search.minimize import Aim, Outcome, best_point, solve
+from certify.proving.search.minimize import Aim, Outcome, Search, Watch, best_point, solve
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO, simplest_between
 from certify.proving.search.reductions.assembly import assemble
@@ -27,6 +27,8 @@ _FLOAT_ERROR = fmpq(1, 10**8)
 _DENOMINATOR_SHARE = 0.1  # of the time
 _POINT_SHARE = 0.2
 _MARGINS = (fmpq(1, 100), fmpq(1, 10**7))  # inside strict inequalities
+_SECONDS_PER_EXPONENT = 1e-7  # each term has one for every variable; no bound costs less than this
+_MOST_OVERRUN = 1.0  # seconds
 _FAR = 10**7
 _LOOSER = (fmpq(1, 1000), fmpq(1, 10), fmpq(10))  # shares of the value, if a close bound fails
 
@@ -39,6 +41,10 @@ class Optimum:
     conditions: Sequence[Proof]
     outcome: Outcome
     is_unbounded: bool = False
+
+
+Insurer = Callable[[Callable[[], Optimum], bool], None]
+"""Before each round it gets a way to a quick bound, and whether the search has one of its own."""
 
 
 def load_solvers(claim: Claim) -> None:
@@ -55,16 +61,31 @@ def load_solvers(claim: Claim) -> None:
 
 
 def least_value(
-    claim: Claim, objective: Polynomial, aim: Aim, budget: Budget, hints: Sequence[Polynomial] = ()
+    claim: Claim,
+    objective: Polynomial,
+    aim: Aim,
+    budget: Budget,
+    hints: Sequence[Polynomial] = (),
+    insurer: Insurer = lambda *_: None,
 ) -> Optimum:
+    terms = len(objective) + sum(len(c.left) + len(c.right) for c in claim.constraints)
+    if terms * claim.ring.nvars() * _SECONDS_PER_EXPONENT > budget.remaining() + _MOST_OVERRUN:
+        return Optimum(claim, [], Outcome())
     conditions: list[Proof] = []
+
+    def watch(running: Search) -> None:
+        def rushed() -> Optimum:
+            return Optimum(claim, conditions, search.lifted(running.rushed()))
+
+        insurer(rushed, running.has_bound)
+
     with np.errstate(all="ignore"):
         if claim.definitions:
             from certify.proving.search.inequalities.conditions import with_conditions
 
             claim, conditions = with_conditions(claim, budget.portion(0.3))
         search = _ClaimSearch(claim, objective, aim, budget)
-        found = search.bracket(hints)
+        found = search.bracket(hints, watch)
         if found.free and search.is_unbounded(found):
             return Optimum(claim, conditions, found, is_unbounded=True)
         return Optimum(claim, conditions, search.sharpened(found))
@@ -75,17 +96,21 @@ class _ClaimSearch:
         self._claim, self._objective, self._aim, self._budget = claim, objective, aim, budget
         self._reading = read_claim(claim)
         self._domain = domain_of(self._reading)
+        self._lemmas = list(self._about_quotients())
 
-    def bracket(self, hints: Sequence[Polynomial]) -> Outcome:
-        lemmas = list(self._about_quotients())
+    def bracket(self, hints: Sequence[Polynomial], watch: Watch) -> Outcome:
         problem = Minimization.of(self._objective, self._domain, hints, self._reading.integers)
-        problem = replace(problem, facts=[*problem.facts, *(m.nonnegative for m in lemmas)])
-        found = solve(problem, self._aim, self._budget)
-        if found.proof is not None and lemmas:
-            goal = self._objective - (found.lower or ZERO)
-            found = replace(found, proof=assemble([*lemmas, Lemma(goal, found.proof)]))
+        problem = replace(problem, facts=[*problem.facts, *(m.nonnegative for m in self._lemmas)])
+        found = solve(problem, self._aim, self._budget, watch=watch)
         if not (found.converged or found.empty) and any(s in (">", "!=") for _, s in self._domain):
             found = self._with_inner_point(problem, found)
+        return self.lifted(found)
+
+    def lifted(self, found: Outcome) -> Outcome:
+        """From the polynomial problem to the claim."""
+        if found.proof is not None and self._lemmas:
+            goal = self._objective - (found.lower or ZERO)
+            found = replace(found, proof=assemble([*self._lemmas, Lemma(goal, found.proof)]))
         if found.enclosure and self._claim.definitions:
             try:  # the kernel has its own way with abs, min and max
                 check_witness(self._claim, found.enclosure)
