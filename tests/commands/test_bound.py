@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
-from math import sqrt
+from math import inf, sqrt
 
 import pytest
 import sympy
@@ -13,6 +13,7 @@ import sympy
 import certify
 from benchmarks.problems import member, standard
 from certify.proving.search.tree import Tree
+from certify.support.clock import Clock
 
 PAPER = ["a*(1-p)*p", "--on", "0 <= a <= 1", "--on", "0 <= p <= 1"]
 SQUARE = "0 <= x <= 1, 0 <= y <= 1"
@@ -197,6 +198,26 @@ def test_ctrl_c_yields_the_best_bound_so_far(monkeypatch):
     assert (len(steps), result.converged) == (4, False)
     assert result.bound < result.attained
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize(
+    ("formula", "constraints"),
+    [(HARD.polynomial, HARD.constraints), ("x/(1 + y) - sqrt(x)", "0 <= x <= 2, 0 < y <= 1")],
+)
+def test_securing_a_bound_leaves_the_search_as_it_was(monkeypatch, formula, constraints):
+    secured, proofs = [], []
+    monkeypatch.setattr(Clock, "secure", lambda _, result: secured.append(result))
+    for seconds in (inf, 0):
+        monkeypatch.setattr("certify.commands.bound._SLOW_SECONDS", seconds)
+        result = certify.bound(formula, constraints, "min", tol=0.01, time_limit=None)
+        proofs.append(result.certificate.to_json())
+    assert proofs[0] == proofs[1]
+    assert [early.bound <= result.attained for early in secured] == [True]
+
+
+def test_a_problem_too_large_for_the_time_is_not_begun(monkeypatch):
+    monkeypatch.setattr("certify.proving.search.optimum._SECONDS_PER_EXPONENT", 100)
+    assert certify.bound("x", "0 <= x <= 1").bound is None
 
 
 def test_the_same_problem_gives_the_same_certificate():

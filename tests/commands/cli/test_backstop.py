@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import certify
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no child process")
 
 PROGRAM = """
@@ -27,6 +29,7 @@ def patch(name, attribute, value):
     return module
 run = main._run
 def patched(arguments):
+    patch("commands.bound", "_SLOW_SECONDS", 100)
     exec(sys.argv[1])
     return run([*arguments[1:], "--time-limit", "1000"])
 main._run = patched
@@ -72,3 +75,17 @@ def test_there_is_no_deadline_for_a_batch_or_for_writing():
     )
     export = program(f"patch('proving.certificate', 'render', {show})", *BOUND, "-o", "out.v")
     assert batch.stdout == export.stdout == "inf\n"
+
+
+@pytest.mark.parametrize(
+    "ending", ["stuck", "interrupted", "lambda *_: signal.default_int_handler(0, None)"]
+)
+def test_the_bound_that_was_secured_is_given_with_its_file(ending):
+    patches = "patch('commands.bound', '_SLOW_SECONDS', 0);"
+    patches += (
+        f"importlib.import_module('certify.proving.search.schedule').Schedule._admit = {ending}"
+    )
+    done = program(patches, *BOUND, "-o", "out.json", "--json")
+    assert (done.returncode, done.stderr) == (0, "")
+    result, verdict = json.loads(done.stdout), certify.verify("out.json")
+    assert (verdict.valid, verdict.claim, result["converged"]) == (True, result["claim"], False)
