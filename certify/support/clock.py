@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SEARCH_SHARE = 0.95  # of a limit: a step that began in time may run on
 _LEAST_SECONDS = 0.25  # of a limit, that loading libraries cannot use up
 _READING_GRACE_SECONDS = 0.5  # what is read this late may still get a quick bound in time
 
@@ -39,7 +40,7 @@ class Clock:
         return monotonic() - self.start
 
     def left(self) -> float:
-        return max(self.limit - self.elapsed(), min(self.limit, _LEAST_SECONDS))
+        return max(self.limit * _SEARCH_SHARE - self.elapsed(), min(self.limit, _LEAST_SECONDS))
 
     @contextmanager
     def reading(self) -> Iterator[None]:

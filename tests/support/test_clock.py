@@ -18,7 +18,7 @@ def ticks(monkeypatch):
     return ticks
 
 
-@pytest.mark.parametrize(("limit", "left"), [(10, 9), (1, 0.25), (0.1, 0.1), (0, 0)])
+@pytest.mark.parametrize(("limit", "left"), [(20, 18), (1, 0.25), (0.1, 0.1), (0, 0)])
 def test_time_runs_from_the_start_but_a_moment_is_always_left(ticks, limit, left):
     assert Clock(limit).left() == left
 

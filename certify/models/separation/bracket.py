@@ -197,7 +197,8 @@ class _TestSearch:
         program, level = self.distance.program(), -inf
         forest.observe(start)
         best, gamma = start, self._gamma(forest, start)
-        budget = self.budget.portion(at_least=LEAST_SECONDS, less=forest.tree.finishing_seconds)
+        finishing = self.budget.to_finish(forest.tree.finishing_seconds)
+        budget = self.budget.portion(at_least=LEAST_SECONDS, less=finishing)
         for _ in range(FITTING_ROUNDS):
             for cells in forest.blocks:
                 if len(highest := cells.highest_coefficients(COLUMNS, level)):

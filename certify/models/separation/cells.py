@@ -18,7 +18,7 @@ from certify.support.exact import to_fmpq
 
 
 def affordable_terms(budget: Budget) -> float:
-    return min(budget.terms, budget.remaining() / SECONDS_PER_TERM)
+    return min(budget.terms, budget.remaining() / budget.to_finish(SECONDS_PER_TERM))
 
 
 class _MeanCell(BernsteinCell):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from math import inf
-from time import monotonic
+from time import monotonic, process_time
 from typing import TypeVar
 
 from flint import fmpq
@@ -22,6 +22,8 @@ GRACE_SECONDS = 0.25
 WRAP_UP_SECONDS = 0.2
 """After Ctrl-C, the nominal time for writing and checking a proof."""
 _PATIENCE_SECONDS = 0.9  # after Ctrl-C; a wrap-up that takes longer is abandoned
+_CAUTION = 2.0  # a proof that is finished late is lost, and other machines are slower than ours
+_SETTLING = 0.5  # seconds: the share of the processor that we get is not judged from a moment
 
 
 class OutOfTime(Exception):
@@ -41,18 +43,41 @@ class Budget:
         self._deadline = monotonic() + seconds
         self._earliest = self._after_interrupt = -inf
         self._interrupt = threading.Event()
+        self._began, self._held, self._least_held = (monotonic(), process_time()), 0.0, 0.0
         self.exact_pivots = inf
 
     def portion(self, share: float = 1.0, at_least: float = 0.0, less: float = 0.0) -> "Budget":
         """A share of what remains, `less` some seconds. Ctrl-C cuts `at_least` to a grace."""
         part = copy(self)
         part._deadline = monotonic() + share * self.remaining() - less
+        part._held = part._least_held = 0.0
         part._earliest = monotonic() + at_least
         part._after_interrupt = monotonic() + min(at_least, GRACE_SECONDS)
         return part
 
     def reserve(self, seconds: float) -> None:
-        self._deadline -= seconds
+        """At least this much is kept from now on, for finishing."""
+        self._least_held, self._held = seconds, max(self._held, seconds)
+
+    def hold(self, nominal: float) -> None:
+        """Keeps the time to finish the proof in hand, in place of that for an earlier one."""
+        self._held = max(self._least_held, self.to_finish(nominal))
+
+    def to_finish(self, nominal: float) -> float:
+        """The seconds to allow for making a proof exact, checking it and writing it."""
+        wall, own = monotonic() - self._began[0], process_time() - self._began[1]
+        return nominal * _CAUTION * max((wall + _SETTLING) / (own + _SETTLING), 1)
+
+    def stopper(self) -> Callable[..., bool]:
+        """For each iteration of a solver: it says whether one more like the last would be late."""
+        last = monotonic()
+
+        def is_late(*_: object) -> bool:
+            nonlocal last
+            last, took = monotonic(), monotonic() - last
+            return self.remaining() <= took
+
+        return is_late
 
     def with_pivots(self, count: int) -> "Budget":
         """The same budget, but abandoning any exact LP that needs more pivots than this."""
@@ -65,7 +90,8 @@ class Budget:
         return self._interrupt.is_set()
 
     def remaining(self) -> float:
-        end = self._after_interrupt if self.is_interrupted else max(self._earliest, self._deadline)
+        end = max(self._earliest, self._deadline - self._held)
+        end = self._after_interrupt if self.is_interrupted else end
         return max(0.0, end - monotonic())
 
     def check(self) -> None:

@@ -242,10 +242,9 @@ class Search:
             gap, max_rounds = self._total_gap(), max_rounds - 1
             neediest = [] if gap is not None and gap <= allowed else self._neediest(allowed)
             cutoff = partial(self._cutoff, allowed, gap)
-            finishing = sum(part.finishing_seconds for part in self._parts)
+            self._budget.hold(sum(part.reserve for part in self._parts))
             for part in neediest:
-                seconds = self._budget.remaining() - finishing + part.finishing_seconds
-                part.step(cutoff(part), seconds)
+                part.step(cutoff(part))
             if (latest := self._total_gap()) is not None:
                 if latest and self._aim.target is None and max(abs(self.value), self._spread) < 1:
                     for part in self._parts:

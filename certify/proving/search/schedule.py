@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from math import inf
+from time import monotonic
 
 from flint import fmpq
 
@@ -40,6 +41,7 @@ METHODS: list[type[Method]] = [
 ]
 
 _WIDTH_PER_TERM = 100  # a term stores every exponent, and this many cost as much as all the rest
+_BITS_PER_TERM = 1000  # and so do this many of its coefficient
 MAX_TERMS = 2_500_000  # a longer proof takes over 2 GB to write and check
 _MAX_STEP_SECONDS = 30  # so does a dearer program, to solve
 _MAX_UNBOXED_SECONDS = 1  # with no box there may be no bound, and the user should hear that soon
@@ -67,6 +69,9 @@ class Schedule:
             m for m in self._methods if problem.is_polyhedral or not m.needs_polyhedron
         ]
         self._trees: dict[Tree, Method] = {}
+        self._took: dict[Tree, float] = {}  # its last step, which matters only near the deadline
+        bits = max(map(fmpq.height_bits, problem.objective.coeffs()), default=0)
+        self._number_rate = 1 + bits // _BITS_PER_TERM
         self._widest_gap = ZERO
         self._worst_root: fmpq | None = None
 
@@ -74,19 +79,26 @@ class Schedule:
     def finishing_seconds(self) -> float:
         return self._finishing(self.best) if self.best else 0.0
 
+    @property
+    def reserve(self) -> float:
+        return self._reserve(self.best) if self.best else 0.0
+
+    def _reserve(self, tree: Tree) -> float:
+        return self._finishing(tree) * self._trees[tree].finishing_rate * self._number_rate
+
     def _finishing(self, tree: Tree) -> float:
         return tree.finishing_seconds * (1 + self.problem.ring.nvars() // _WIDTH_PER_TERM)
 
-    def step(self, cutoff: fmpq, seconds: float) -> None:
+    def step(self, cutoff: fmpq) -> None:
         """One step of the method whose turn it is, among those that would finish in time."""
-        seconds, slack = min(seconds, self._longest_step()), self.incumbent.value - cutoff
+        longest, slack = self._longest_step(), self.incumbent.value - cutoff
         is_tight = self.best is not None and slack * _TIGHT <= self._widest_gap
         while True:
-            ready = (tree for tree in self._trees if self._can_step(tree, seconds))
+            seconds = self._budget.remaining()  # costing a method takes time too
+            ready = (tree for tree in self._trees if self._can_step(tree, longest, seconds))
             turns = {tree: self._turn(tree, cutoff) for tree in ready}
             tree = min(turns, key=turns.__getitem__, default=None)
-            is_late = seconds <= 0 or not self._budget.remaining()  # costing a method takes time
-            if is_late or not self._admit(turns[tree] if tree else inf, is_tight):
+            if not seconds or not self._admit(turns[tree] if tree else inf, is_tight):
                 break
         self.is_exhausted = tree is None
         if not (self._trees or self.incumbent.is_tried or self.problem.is_polyhedral):
@@ -121,8 +133,10 @@ class Schedule:
         return tree.turn * min(max(lag, 1), _MOST_LAG if tree.steps else _MOST_LAG / 2)
 
     def _step(self, tree: Tree, cutoff: fmpq) -> None:
+        start = monotonic()
         with suppress(OutOfTime, SubstitutionTooLarge):
             tree.step(cutoff)
+        self._took[tree] = monotonic() - start
 
     def _admit(self, seconds: float, is_tight: bool) -> bool:
         """Costs the next method whose delay is under this, if there is one."""
@@ -136,12 +150,15 @@ class Schedule:
     def _is_for_tight_aims(self, method: Method) -> bool:
         return method.is_exact_only and self.problem.is_boxed
 
-    def _can_step(self, tree: Tree, seconds: float) -> bool:
+    def _can_step(self, tree: Tree, longest: float, seconds: float) -> bool:
         if tree.is_exhausted or tree.terms + tree.next_cost / SECONDS_PER_TERM > MAX_TERMS:
             return False
         has_scouted = tree.steps >= _SCOUTING_STEPS or self._reaches(tree, self.incumbent.value)
         is_wanted = self._trees[tree].proves or not has_scouted
-        return is_wanted and tree.next_cost + self._finishing(tree) < seconds
+        if not is_wanted or tree.next_cost + self._finishing(tree) >= longest:
+            return False
+        more = self._budget.to_finish(max(self._reserve(tree) - self.reserve, 0))
+        return max(tree.next_cost, self._took.get(tree, 0)) + more < seconds
 
     def _reaches(self, tree: Tree, level: fmpq) -> bool:
         return tree.lower is not None and tree.lower >= level

@@ -43,6 +43,7 @@ _SUMMING_ERROR = 1e-14
 
 class SpatialBranching(Method):
     delay = 6e-3
+    finishing_rate = 3.0  # nothing is exact until the end
     needs_polyhedron = may_shorten = False
 
     def accepts(self) -> bool:

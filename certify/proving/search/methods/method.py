@@ -23,6 +23,8 @@ class Method(ABC):
 
     delay: ClassVar[float] = 0.0
     """The nominal seconds that cheaper methods get before this one is even costed."""
+    finishing_rate: ClassVar[float] = 1.0
+    """What a term takes to make exact, check and write, as a multiple of `SECONDS_PER_TERM`."""
     is_fallback: ClassVar[bool] = False
     """Whether it is quick enough to be run when time is up and there is no bound yet."""
     is_exact_only: ClassVar[bool] = False

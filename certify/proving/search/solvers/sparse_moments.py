@@ -48,7 +48,7 @@ def by_clarabel(program: MomentProgram, accuracy: float, budget: Budget) -> Mome
     solver = clarabel.DefaultSolver(
         no_quadratic, program.cost[1:], -matrix[:, 1:], sides, cones, settings
     )
-    solver.set_termination_callback(lambda _: not budget.remaining())
+    solver.set_termination_callback(budget.stopper())
     solution = solver.solve()
     dual, moments = np.array(solution.z), np.array([1.0, *solution.x])
     rest = program.cost - matrix.T @ dual
