@@ -47,7 +47,7 @@ def identity_of(
         )
     else:
         ring = term_ring(len(used))
-        terms = _combination(dict(zip(used, ring.gens(), strict=True)), weights, ring)
+        terms = ring.from_dict({tuple(map(p.count, used)): w for p, w in weights.items() if w})
     kept = tuple(multiple for multiple in multiples if not multiple.times.is_zero())
     return Identity(tuple(factors[index] for index in used), terms, kept)
 
