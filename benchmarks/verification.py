@@ -2,7 +2,7 @@
 
 Times are CPU seconds, the best of a few runs. `--memory` instead runs `certify verify` as a whole
 process on files of up to two million terms, and reports its peak memory. `--written` times
-`certify.verify` on identities in text and LaTeX, counting the terms of both sides.
+`certify.verify` on identities in text and LaTeX, counting the right side's terms alone.
 """
 
 import argparse
@@ -198,7 +198,7 @@ def written_speed() -> None:
             for content in (text, _as_latex(text)):
                 path.write_text(content)
                 assert certify.verify(path, constraints).valid
-                rates.append(sum(counts) / _seconds(partial(certify.verify, path, constraints)))
+                rates.append(counts[1] / _seconds(partial(certify.verify, path, constraints)))
             print(
                 f"| {name} | {counts[0]:,} + {counts[1]:,} | {rates[0]:,.0f} | {rates[1]:,.0f} |",
                 flush=True,

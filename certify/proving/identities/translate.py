@@ -135,7 +135,8 @@ class Translation:
     def certificate(self) -> Certificate:
         """Raises `Rejected` with all that a reader would want to know."""
         self._check_restated()
-        if self._others and self.differences and self.differences[0][0] is not self._last:
+        has_middle = len(self.parsed.sides) > 2
+        if has_middle and self.differences and self.differences[0][0] is not self._last:
             raise self._differing()
         conditions = all_shown(self._conditions)
         proof, faults = self._proof(factorised)

@@ -17,6 +17,7 @@ from certify.proving.syntax.tree import (
     Power,
     Product,
     Sum,
+    natural_in,
 )
 from certify.support.clock import paced
 
@@ -164,7 +165,7 @@ def _are_monomials(pending: list[Expression]) -> bool:
         if type(node) is Name or type(node) is Number:
             continue
         if type(node) is Power:
-            if type(node.base) not in (Name, Number) or not _is_natural(node.exponent):
+            if type(node.base) not in (Name, Number) or natural_in(node.exponent) < 0:
                 return False
         elif type(node) is Product and _divides_by_numbers(node):
             pending += node.factors
@@ -173,10 +174,6 @@ def _are_monomials(pending: list[Expression]) -> bool:
         else:
             return False
     return True
-
-
-def _is_natural(node: Expression) -> bool:
-    return type(node) is Number and node.value.q == 1 and node.value.p >= 0
 
 
 def _divides_by_numbers(node: Product) -> bool:
@@ -191,7 +188,7 @@ def is_polynomial(node: Expression) -> bool:
         case Product():
             return _divides_by_numbers(node) and all(map(is_polynomial, node.factors))
         case Power():
-            return is_polynomial(node.base) and _is_natural(node.exponent)
+            return is_polynomial(node.base) and natural_in(node.exponent) >= 0
         case Orbit():
             return is_polynomial(node.body)
     return not isinstance(node, Call)

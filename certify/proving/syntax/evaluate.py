@@ -21,6 +21,7 @@ from certify.proving.syntax.tree import (
     Power,
     Product,
     Sum,
+    natural_in,
 )
 from certify.support.clock import paced
 
@@ -93,10 +94,7 @@ class Evaluator:
             elif type(factor) is Number and factor.value.height_bits() < _SMALL_BITS:
                 value = factor.value
             elif type(factor) is Power and type(factor.base) is Name:
-                power = factor.exponent
-                if type(power) is not Number or power.value.q != 1:
-                    return None
-                if not 0 <= (k := int(power.value.p)) <= _LOW_POWER:
+                if not 0 <= (k := natural_in(factor.exponent)) <= _LOW_POWER:
                     return None
                 value = self._variables[factor.base.name] ** k
             else:

@@ -30,15 +30,18 @@ from certify.proving.syntax.tree import (
 from certify.support.clock import keep_time
 
 _IN_A_PRODUCT = OPERAND_STARTS | {"*", "/", "//", "|"}
-_BINDING = frozenset(["word", "number", ")", "right |", "small fraction", "*", "/", "-"])
+_BINDING = frozenset(
+    ["word", "number", ")", "right |", "small fraction", "superscript", "*", "/", "-"]
+)
 _CLOSED = ("word", "number", ")", "superscript", "small fraction")
-_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^")
 _NUMERIC_FRACTION = re.compile(r"\\.?frac( *([0-9]|\{ *[0-9]+ *\})){2}|[¼-¾⅐-⅞]")
 _REPEATING = re.compile(r"\(([0-9]+)\)(?![\^⁰¹²³⁴-⁹]|\*\*)")
 _ROUNDINGS = {"[": "whole part", "\\{": "fractional part"}
 _WORD_DIGITS = 18  # of a whole number that needs no check of its size
 _SMALL_NUMBERS = {str(k): fmpq(k) for k in range(100)}  # most of those that people type
-_PLAIN_EXPONENTS = {str(k): fmpq(k) for k in range(2, 10)}  # which have no second reading
+_PLAIN_EXPONENTS = {f"^{k}": Number(0, 0, fmpq(k), k) for k in range(2, 10)}
+"""These have no second reading and no fault, so they need no place."""
 _LONGEST_SHARED = 200  # characters in a bracket that is looked up by its text
 
 
@@ -56,8 +59,8 @@ class ExpressionParser:
         self.inside = ""  # the kind of the innermost open bracket
         self.bar_is_doubtful = self.bar_was_closed = False
         self._digits = 0
-        self._brackets: dict[str, Sum] = {}
-        self._may_share = "|" not in self.kinds  # how bars pair depends on those before them
+        self._brackets: dict[str, tuple[Sum | Name, int]] = {}  # with the number of their tokens
+        self._may_share = "|" not in tokens.present  # how bars pair depends on those before them
 
     def sum(self) -> Expression:
         kinds, first = self.kinds, self.at
@@ -102,7 +105,7 @@ class ExpressionParser:
             else:
                 if not self.inside:
                     self.joints.append(at)
-                if kind != "word":
+                if kind != "word" and (kind != "(" or kinds[at - 1] != ")"):
                     self._check_adjacent(factors[-1])
                 factors.append(self._factor())
         if len(factors) == 1 and not divisors:
@@ -137,15 +140,13 @@ class ExpressionParser:
         else:
             node = function_or_fraction(self, kind)
         kind = kinds[at := self.at]
-        exponent: Expression
-        if kind == "^":
-            digit = _PLAIN_EXPONENTS.get(texts[at + 1])
-            if digit is None or kinds[at + 2] in ("^", "superscript"):
-                exponent = self.exponent()
-            else:
-                exponent, self.at = Number(self.starts[at + 1], self.ends[at + 1], digit), at + 2
-        elif kind == "superscript":
-            exponent = self.superscript()
+        if kind == "superscript":
+            if digit := _PLAIN_EXPONENTS.get(texts[at]):
+                self.at = at + 1
+                return Power(node.start, self.ends[at], node, digit)
+            exponent: Expression = self.superscript()
+        elif kind == "^":
+            exponent = self.exponent()
         else:
             return node
         return Power(node.start, exponent.end, node, exponent)
@@ -156,12 +157,14 @@ class ExpressionParser:
         start = self.starts[first]
         end = text.find(")", start, start + _LONGEST_SHARED) + 1
         written = text[start:end]
-        if (same := self._brackets.get(written)) is not None:
-            self.at = self.texts.index(")", first) + 1
-            return Sum(start, end, same.terms)
+        if same := self._brackets.get(written):
+            inner, self.at = same[0], first + same[1]
+            if isinstance(inner, Name):
+                return Name(start, end, inner.name)
+            return Sum(start, end, inner.terms)
         node = self.group()
-        if type(node) is Sum and node.end == end and self._may_share:
-            self._brackets[written] = node
+        if node.end == end and (type(node) is Sum or type(node) is Name) and self._may_share:
+            self._brackets[written] = node, self.at - first
         return node
 
     def number(self) -> Number:
@@ -274,8 +277,9 @@ class ExpressionParser:
         """LaTeX prints `2{a + b}` as 2a + b."""
         is_open = isinstance(node, Sum) and node.terms[-1][1].end == self.ends[self.at - 2]
         before, after = self.kinds[opener - 1], self.kinds[self.at]
-        is_bound = before in _BINDING or after in _IN_A_PRODUCT - {"|"} or after == "^"
-        if is_open and is_bound and before != "^" and (after == "^" or len(parts_of(node)) > 1):
+        is_raised = after in ("^", "superscript")
+        is_bound = before in _BINDING or after in _IN_A_PRODUCT - {"|"} or is_raised
+        if is_open and is_bound and before != "^" and (is_raised or len(parts_of(node)) > 1):
             inner = self.shown(opener + 1, self.at - 1)
             raise self.ambiguous(
                 opener, f"({inner})", f"{inner} with no brackets, as LaTeX prints it"

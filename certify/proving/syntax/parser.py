@@ -74,12 +74,10 @@ def parse(tokens: Tokens, names: Mapping[str, str], role: Role) -> list[Clause]:
 
 
 class _ClauseParser(ExpressionParser):
-    _has_infinity = False  # so far
-
     def clauses(self, role: Role) -> list[Clause]:
         kinds = self.kinds
         clauses: list[Clause] = []
-        has_then = "then" in kinds
+        has_then = "then" in self.tokens.present
         is_given = has_then or role == "constraint"
         listed: list[Clause] | None = None  # since the last "for"
         earlier: set[str] = set()  # the variables of `for A`, just after `for A and for`
@@ -166,13 +164,13 @@ class _ClauseParser(ExpressionParser):
         kind = self.kinds[self.at]
         if kind == "infinity" or (kind in ("+", "-") and self.kinds[self.at + 1] == "infinity"):
             self.at += 1 if kind == "infinity" else 2
-            self._has_infinity = True
             return -1 if kind == "-" else 1
         return self.side()
 
     def _chain(self, start: int, sides: list[Expression | int], relations: list[str]) -> Clause:
         """An infinite end says nothing, and is left out."""
-        for end, beyond in ((0, "<"), (-1, ">")) if self._has_infinity else ():
+        has_infinity = "infinity" in self.tokens.present
+        for end, beyond in ((0, "<"), (-1, ">")) if has_infinity else ():
             if isinstance(sign := sides[end], int) and relations:
                 if relations[end][0] not in "<>" or (relations[end][0] == beyond) != (sign < 0):
                     raise Misread(
@@ -181,7 +179,7 @@ class _ClauseParser(ExpressionParser):
                 del sides[end], relations[end]
                 if not relations and not isinstance(sides[0], int):
                     return Clause(start, self.ends[self.at - 1], (sides[0],), within="R")
-        if self._has_infinity and any(isinstance(side, int) for side in sides):
+        if has_infinity and any(isinstance(side, int) for side in sides):
             raise Misread(start, "infinity is no real number: it can only end an interval")
         finite = cast("list[Expression]", sides)
         return Clause(start, self.ends[self.at - 1], tuple(finite), tuple(relations))

@@ -24,16 +24,16 @@ _SUPPOSING = r"(?:[Ll]et|[Ss]uppose|[Aa]ssume)(?:\s+that)?(?=[\s$])"
 _DISPLAY = r"(?:equation|displaymath|align|multline|split|aligned)\*?"
 _LABEL = r"\\(?:label|tag)\*?\{[^{}]{0,60}\}"
 _NEXT_SENTENCE = re.compile(rf"{_TASK}|\.[\s$]{{1,9}}(?:Then|[Ww]e)\b")
-_TWO_LETTERS = re.compile("[a-z][a-z]")  # which most formulas lack
+_LETTERS = re.compile("[a-z][a-z]+")
 _REWORDINGS = [
     (re.compile(pattern), hints.split(), keyword)
     for pattern, hints, keyword in (
-        (rf"\\begin\{{{_DISPLAY}\}}(?:\s*{_LABEL})?", r"\begin", ""),
-        (rf"\\end\{{{_DISPLAY}\}}|{_LABEL}(?=[\s$.]*(?:\\end|\\\]|\Z))", r"\end \label \tag", ""),
+        (rf"\\begin\{{{_DISPLAY}\}}(?:\s*{_LABEL})?", "begin", ""),
+        (rf"\\end\{{{_DISPLAY}\}}|{_LABEL}(?=[\s$.]*(?:\\end|\\\]|\Z))", "end label tag", ""),
         (rf"\A{_TASK}", "rove how", ""),
         (rf"[.,]?[\s$]{{0,9}}{_TASK}(?=\s+(?:if|for)\b)", "rove how", ";"),
         (rf"[.,]?[\s$]{{0,9}}(?:{_TASK}|\b(?:Then\s+)?[Ww]e\s+have\b:?)", "rove how have", " :"),
-        (r"\.[\s$]{1,9}Then\b:?", "Then", " :"),
+        (r"\.[\s$]{1,9}Then\b:?", "hen", " :"),
         (rf"\A{_SUPPOSING}", "et uppose ssume", "for"),
         (rf"(?:\.|\band)[\s$]{{1,9}}{_SUPPOSING}", "et uppose ssume", ";for"),
         (r"\bstrictly\s+(?=positive|negative)", "strictly", ""),
@@ -58,18 +58,19 @@ def triangles_in(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 def reworded(text: str) -> str:
     """`Let x be positive. Prove that x > 0` as `for x is positive: x > 0`."""
-    if not _TWO_LETTERS.search(text):
+    words = " ".join(set(_LETTERS.findall(text)))  # a long formula has few
+    if not words:
         return text
-    task = re.search(_TASK, text) if "rove" in text or "how" in text else None
+    task = re.search(_TASK, text) if "rove" in words or "how" in words else None
     if task and (more := _NEXT_SENTENCE.search(text, task.end())):
         raise Misread(more.start(), "this goes on after the claim: give one claim, and no proof")
     parts, done = [], 0
-    for found, constraints in triangles_in(text):
+    for found, constraints in triangles_in(text) if "triangle" in words else ():
         if len(constraints) <= len(found[0]):
             parts += [text[done : found.start()], constraints.ljust(len(found[0]))]
             done = found.end()
     text = "".join([*parts, text[done:]])
     for pattern, hints, keyword in _REWORDINGS:
-        if any(map(text.__contains__, hints)):
+        if any(map(words.__contains__, hints)):
             text = pattern.sub(lambda found: keyword.ljust(len(found[0])), text)  # noqa: B023
     return text

@@ -104,7 +104,7 @@ class Reader:
         self.trees = self._parse_all(identity, in_use)
         others = sorted(set(vocabulary.names) - set(variables), key=natural_order)
         self.ring = ring_of([*variables, *others])
-        if self._has_sums and not cycle:
+        if self.first_sums and not cycle:
             cycle = in_cyclic_order(self.ring.names())
             if not identity:
                 self._check_cycle(cycle)
@@ -317,15 +317,15 @@ class Reader:
             raise InputError(f"{self.sources[index].label}: this is nested too deeply") from None
         if unused := set(self._named_integers) - in_use - set(words.names.values()):
             raise InputError(f"--integer: {min(unused)} is no variable of the problem")
-        self._has_sums = [
+        self.first_sums = [
             (index, tokens.starts[tokens.kinds.index("orbit")])
             for index, tokens in enumerate(streams)
-            if "orbit" in tokens.kinds
+            if "orbit" in tokens.present
         ]
         return trees
 
     def _check_cycle(self, variables: Sequence[str]) -> None:
-        index, position = self._has_sums[0]
+        index, position = self.first_sums[0]
         stated = [
             c for clauses in self.trees[: self._first_constraint] for c in clauses if not c.is_given
         ]

@@ -99,7 +99,8 @@ _NUMBER_SET = (
     rf"(?:\\(?:mathbb|mathbf|Bbb) *(?:\{{ *[A-Z] *\}}|[A-Z])|\\?[RZNQC]{_END}|[ℝℤℕℚℂ])"
     r"(?:[_^](?:\{[^{}]{1,20}\}|[-+*0-9])|[⁺₊⁻₋₀*+])*"
 )
-_BRACED_FRACTION = r"\\[dt]?frac\{[0-9]{1,40}\}\{[0-9]{1,40}\}"
+_BRACED_FRACTION = r"\\[dt]?frac\{[0-9]{1,999}\}\{[0-9]{1,999}\}"
+_PLAIN_EXPONENT = r"\^[2-9](?![0-9.eE]|\s*+(?:[\^⁻⁰¹²³⁴-⁹]|\*\*|//))"
 
 _PATTERNS = {
     "number": r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?",
@@ -113,7 +114,7 @@ _PATTERNS = {
         r"[A-Za-z]{1,64}?(?=(?:sqrt|Abs|Max|Min)\()|"  # triples prints a*sqrt(b) as asqrt(b)
         + WORD
     ),
-    "superscript": "⁻?[⁰¹²³⁴-⁹]+",
+    "superscript": f"⁻?[⁰¹²³⁴-⁹]+|{_PLAIN_EXPONENT}",
     "small fraction": rf"{_BRACED_FRACTION}|\\[dt]?frac *[0-9] *[0-9]|[¼-¾⅐-⅞]",
     "orbit": (
         rf"(?:[Σ∑Π∏]|\\(?:sum|prod)(?: *\\(?:no)?limits)?{_END})"
@@ -129,7 +130,7 @@ _PATTERNS = {
 _INDEXED_SUM = r"(?:[Σ∑Π∏]|\\(?:sum|prod)(?: *\\limits)?) *[_^₀-₉]"
 _SYMBOLS = r"\.\.\.|==>|=/=|[<>=!]=|=[<>]|<>|\*\*|//|&&|\\not=|\\[A-Za-z]+|\\?\S"
 _COMMONEST = (  # tried first, only for speed
-    r"[-+(),^{}]|[0-9]++(?:\.[0-9]*+)?+(?![eE])"
+    rf"[-+(),{{}}]|{_PLAIN_EXPONENT}|\^|[0-9]++(?:\.[0-9]*+)?+(?![eE])"
     r"|[A-Za-z](?:[0-9]*+|_\{[0-9]+\}|_[0-9]++)(?![^-+*/^() ,}\\\n])"
     rf"|\*(?!\*)|/(?!/)|{_BRACED_FRACTION}|[<>]=|\\(?:left|right)(?=[()])"
 )
@@ -157,6 +158,7 @@ class Tokens:
     ends: list[int]
     is_latex: bool
     words: list[str]  # each once, in the order of their first use
+    present: set[str]  # the kinds
 
     def gap_before(self, index: int) -> str:
         return self.text[self.ends[index - 1] : self.starts[index]]
@@ -168,7 +170,7 @@ class Tokens:
     def with_rows(self, rows: Iterable[tuple[str, str, int, int]]) -> "Tokens":
         kinds, texts, starts, ends = map(list, zip(*rows, strict=True))
         words = _words_among(kinds, texts)
-        return Tokens(self.text, kinds, texts, starts, ends, self.is_latex, words)
+        return Tokens(self.text, kinds, texts, starts, ends, self.is_latex, words, set(kinds))
 
     def rows(self) -> Iterable[tuple[str, str, int, int]]:
         return zip(self.kinds, self.texts, self.starts, self.ends, strict=True)
@@ -186,24 +188,26 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
     if len(texts) > 1 and not texts[-2]:  # the end is found twice if spaces come before it
         del texts[-1], pieces[-1]
     ends = list(accumulate(map(len, pieces)))
-    kinds = list(map(_kind_of, texts))
-    present, distinct = set(kinds), dict.fromkeys(texts)
+    del pieces
+    distinct = dict.fromkeys(texts)
+    kind_of = dict(zip(distinct, map(_kind_of, distinct), strict=True))
+    kinds, present = list(map(kind_of.__getitem__, texts)), set(kind_of.values())
     if "skip" in present:
         are_kept = [kind != "skip" for kind in kinds]
         kinds, texts = list(compress(kinds, are_kept)), list(compress(texts, are_kept))
         ends = list(compress(ends, are_kept))
     starts = list(map(sub, ends, map(len, texts)))
-    words = [token for token in distinct if token in declared or _kind_of(token) == "word"]
-    if declared and {*map(_kind_of, words)} - {"word"}:
+    words = [token for token, kind in kind_of.items() if kind == "word" or token in declared]
+    if declared and any(kind_of[word] != "word" for word in words):
         for index, token in enumerate(texts):
             if token in declared and not (token in FUNCTIONS and texts[index + 1] == "("):
                 kinds[index] = "word"
-        words = _words_among(kinds, texts)
-    if "unknown" in present and "unknown" in kinds:
+        words, present = _words_among(kinds, texts), set(kinds)
+    if "unknown" in present:
         index = kinds.index("unknown")
         raise Misread(starts[index], _why_unknown(texts[index]))
     is_latex = "\\" in text and bool(_LATEX.search(text))
-    tokens = Tokens(text, kinds, texts, starts, ends, is_latex, words)
+    tokens = Tokens(text, kinds, texts, starts, ends, is_latex, words, present)
     return _without_brackets_on_conditions(tokens) if "relation" in present else tokens
 
 

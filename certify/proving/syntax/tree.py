@@ -4,7 +4,7 @@ Nodes are not changed once they are parsed. Freezing them would double the time 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from flint import fmpq
@@ -19,6 +19,7 @@ class Span:
 @dataclass(slots=True, unsafe_hash=True)
 class Number(Span):
     value: fmpq
+    digit: int = field(default=0, compare=False)  # the value again, if it is a plain exponent
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -114,6 +115,13 @@ def levels_of(roots: Iterable[Expression]) -> Iterator[list[Expression]]:
 def names_in(roots: Iterable[Expression]) -> list[str]:
     """Each variable, as often as it is written."""
     return [node.name for level in levels_of(roots) for node in level if type(node) is Name]
+
+
+def natural_in(node: Expression) -> int:
+    """Its value if it is written as a whole number, and otherwise one below zero."""
+    if type(node) is not Number:
+        return -1
+    return node.digit or (int(node.value.p) if node.value.q == 1 else -1)
 
 
 def is_number(node: Expression) -> bool:

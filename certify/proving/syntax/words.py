@@ -130,7 +130,7 @@ class Words:
     def _check_calls(self) -> None:
         """Refuse f(x) where f is never used but before a bracket."""
         called = set(self.names)  # until a use with no bracket after it is seen
-        for tokens in self._texts:
+        for tokens in reversed(self._texts):
             for word, following in zip(tokens.texts, islice(tokens.kinds, 1, None), strict=False):
                 if word in called and following != "(":
                     called.remove(word)
@@ -152,7 +152,7 @@ class Words:
         words: set[str] = set()
         for tokens in self._texts[: self._first_constraint]:
             kinds = tokens.kinds
-            if not any(keyword in kinds for keyword in ("then", "for", "with")):
+            if tokens.present.isdisjoint(("then", "for", "with")):
                 words.update(tokens.words)
                 continue
             start = kinds.index("then") if "then" in kinds else 0

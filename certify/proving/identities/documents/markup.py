@@ -10,16 +10,18 @@ from certify.proving.identities.documents.matrices import Array, without_arrays
 from certify.proving.syntax.tree import Span
 
 _DISPLAYS = "align|alignat|flalign|equation|eqnarray|gather|multline|displaymath|dmath"
-_DELIMITER = re.compile(
-    rf"\\\\|\\\$|(?P<mark>\\(?:begin|end)\{{(?:{_DISPLAYS})\*?\}}|\\[][()]|\$\$?)"
-)
+_DELIMITER = re.compile(rf"\\(?:[][()\\$]|(?:begin|end)\{{(?:{_DISPLAYS})\*?\}})|\$\$?")
+_ESCAPES = (
+    "\\\\",
+    "\\$",
+)  # which are found with the delimiters, lest half of one be taken for such
 _CLOSERS = {"\\[": "\\]", "\\(": "\\)", "$$": "$$", "$": "$"}
 _LATEX_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*(?P<blank>%.*)")
 # Before a number or a bracket, // is Julia's fraction bar.
 _PLAIN_COMMENT = re.compile(r"(?<!\S)(?P<blank>(?:#|%|//(?! *[0-9(])).*)")
+_PREAMBLE = re.compile(r"\A.*?\\begin\{document\}", re.DOTALL)
 _HIDDEN = re.compile(
-    r"\A.*?\\begin\{document\}|\\end\{document\}.*|\\iffalse\b.*?(?:\\fi\b|\Z)"
-    r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)",
+    r"\\(?:end\{document\}.*|iffalse\b.*?(?:\\fi\b|\Z)|begin\{comment\}.*?(?:\\end\{comment\}|\Z))",
     re.DOTALL,
 )
 _MODEL_PREFACE = re.compile(
@@ -95,13 +97,14 @@ class Page:
 
 def page_of(text: str, label: str) -> Page:
     uncommented = _replaced(_PLAIN_COMMENT, text, ["#", "%", "//"])
-    is_latex = any(match["mark"] for match in _DELIMITER.finditer(uncommented))
+    is_latex = any(found[0] not in _ESCAPES for found in _DELIMITER.finditer(uncommented))
     source = uncommented
     if is_latex:
         source = _replaced(_LATEX_COMMENT, text, ["%"], lambda m: m[0].removesuffix(m["blank"]))
     has_comments = source != text
     macros, source = macros_in(source)
     if is_latex:
+        source = _replaced(_PREAMBLE, source, ["{document}"])
         source = _replaced(_HIDDEN, source, ["{document}", "\\iffalse", "{comment}"])
     whole, source = source, _replaced(_MODEL_PREFACE, source, ["{The model class}"])
     has_model = source != whole
@@ -121,7 +124,7 @@ def page_of(text: str, label: str) -> Page:
         rows = [row for region in _regions(visible) for row in _rows(visible, region, r"\\\\")]
     else:
         rows = list(_rows(visible, Row(0, len(visible)), r"\\\\|\n"))
-    visible = _replaced(_DELIMITER, visible, ["\\", "$"])
+    visible = _replaced(_DELIMITER, visible.replace("\\\\", "  "), ["\\", "$"])
     visible = _replaced(_EQUALS_AGAIN, visible)
     return Page(source, shown, visible, rows, arrays, is_latex, has_comments, has_model)
 
@@ -149,7 +152,7 @@ def _regions(text: str) -> Iterator[Row]:
     """What lies between each pair of delimiters. One that is never closed runs to the end."""
     closer, start = "", 0
     for match in _DELIMITER.finditer(text):
-        mark = match["mark"] or ""
+        mark = match[0]
         if closer and mark == closer:
             yield Row(start, match.start(), closer in ("$", "\\)"))
             closer = ""

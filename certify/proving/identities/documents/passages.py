@@ -10,10 +10,11 @@ from certify.proving.syntax.names import GREEK
 from certify.proving.syntax.tokens import FUNCTIONS
 from certify.proving.syntax.tree import Span
 
-EQUALS = re.compile(r"(?<![<>=!/])(?<!\\not):?==?(?![<>=/])")
+# A pattern whose branches each start with one fixed character is far quicker to scan for.
+EQUALS = re.compile(r"(?::=(?<![<>=!/]..)|=(?<![<>=!/].)(?<!\\not.))=?(?![<>=/])")
 INEQUALITY = re.compile(
-    r"[<>≤≥⩽⩾≦≧≠∈]|!=|\\(?:[lgn]eq?|[lg]eqq|[lg]eqslant|[lg]t|in)(?![A-Za-z])"
-    r"|\bin *(?:[\[(]|\\?\{|Z\b)"
+    r"<|>|≤|≥|⩽|⩾|≦|≧|≠|∈|!=|\\(?:[lgn]eq?|[lg]eqq|[lg]eqslant|[lg]t|in)(?![A-Za-z])"
+    r"|in(?<!\w..) *(?:[\[(]|\\?\{|Z\b)"
 )
 _RELATION = re.compile(rf"=|{INEQUALITY.pattern}")
 _OPERATOR = r"(?:[-−–+*·×⋅∗/^=<>≤≥@]|\\(?:cdot|times|[lg]eq?)(?![A-Za-z]))"
@@ -41,18 +42,21 @@ _WORD = re.compile(
     r"|\\(?:implies|Rightarrow|Longrightarrow|forall)(?![A-Za-z])"
     r"|(?<!\\right)(?<!\.)\.(?= +[A-Z][a-z])"
 )
-_MORE_THAN_A_TERM = re.compile(r"[=<>≤≥⩽⩾≦≧≠∈∀⟹⇒]|\\(?!frac|cdot|sqrt)|[ ,;:(*][A-Za-z]{2}")
+_MORE_THAN_A_TERM = re.compile(
+    r"[=<>≤≥⩽⩾≦≧≠∈∀⟹⇒\\A-Za-z]"
+    r"(?:(?<![\\A-Za-z])|(?<=\\)(?=[lg](?!eft|am)|ne|i[nm]|[RL]|for)"
+    r"|(?=[A-Za-z])(?<=[ ,;:(*][A-Za-z]))"
+)
 _AFTER_A_WORD = re.compile(r"\A(?:[\s,;:*]|\.(?![0-9]))+")
 _LONG_WORD = re.compile(r"(?<![\\\w{])[^\W\d_]{3,}(?![\w(])")
 
 
 @dataclass(slots=True)
 class Passage(Span):
-    """One formula, or a list of them. `lead` is the prose since the one before."""
+    """One formula, or a list of them."""
 
     is_inline: bool = False
     is_alone: bool = False  # on its line, or in its display
-    lead: str = ""
 
 
 def passages_of(page: Page) -> list[Passage]:
@@ -74,13 +78,13 @@ def passages_of(page: Page) -> list[Passage]:
                 joined.append(piece)
                 depth, has_relation = 0, False
             depth = _depth_after(line, depth)
-            has_relation = has_relation or bool(_RELATION.search(line))
-    passages, done = [], 0
+            has_relation = has_relation or "=" in line or bool(_RELATION.search(line))
+    passages = []
     for passage in joined:
         body = trimmed(text, passage.start, passage.end)
         passage.start, passage.end = body.start, body.end
-        if _RELATION.search(text, body.start, body.end) or _is_stray(text, passage):
-            passage.lead, done = text[done : body.start], body.end
+        formula = text[body.start : body.end]
+        if "=" in formula or _RELATION.search(formula) or _is_stray(text, passage):
             passages.append(passage)
     return passages
 
@@ -122,7 +126,7 @@ def _pieces(text: str, row: Row, may_be_titled: bool) -> Iterator[Passage]:
     label = _LABEL.match(text, row.start, row.end) if may_be_titled else None
     start = label.end() if label else row.start
     line = text[start : row.end]
-    is_title = _has_words(line) and not _HAS_OPERATOR.search(line) and not _RELATION.search(line)
+    is_title = not _HAS_OPERATOR.search(line) and not _RELATION.search(line) and _has_words(line)
     is_awaited = _ENDS_WITH_OPERATOR.search(text, max(row.start - 80, 0), row.start)
     if may_be_titled and is_title and not is_awaited:
         return

@@ -248,13 +248,12 @@ class Prose:
     def _without_own_claim(self, said: str) -> str:
         """That the left side is non-negative, if that is what the identity is taken to claim."""
         text, identity = self._page.text, self._identity
-        equals = EQUALS.search(text, identity.start, identity.end)
-        if self._roles.claim or not equals or not re.search(_IS_NONNEGATIVE, said):
+        if self._roles.claim or not re.search(_IS_NONNEGATIVE, said):
             return said
         ending = INEQUALITY.search(text, identity.start, identity.end)
         if ending and not re.fullmatch(r"(?:>=|≥|\\geq?)\s*0", text[ending.start() : identity.end]):
             return said
-        left = "".join(text[identity.start : equals.start()].split())
+        left = "".join(EQUALS.split(text[identity.start : identity.end], maxsplit=1)[0].split())
         written = r"\s*".join(map(re.escape, left)) if len(left) < _LONGEST_SUBJECT else _LEFT_SIDE
         return re.sub(rf"(?<![\w\\])(?:{_LEFT_SIDE}|{written})\s+{_IS_NONNEGATIVE}", _blank, said)
 

@@ -210,7 +210,7 @@ class Parts:
         return sorted(names, key=natural_order)
 
     def _settle_cycle(self, is_named: bool) -> None:
-        has_sums = any(_SUM_SIGN.search(source.text) for source in self._reader.sources)
+        has_sums = bool(self._reader.first_sums)
         claimed = [side for sides in self._written for side in sides]
         in_claim = _orbits(claimed) if has_sums else []
         self._orbits = in_claim + _orbits(self._sides) if has_sums else []

@@ -12,7 +12,7 @@ from flint import fmpq
 from certify.kernel.claims import Claim, Formula, Operation, Polynomial, Unreadable
 from certify.kernel.formulas import Glossary
 from certify.kernel.limits import total
-from certify.proving.identities.signs.forms import ONE, constant_of, multiplied, shape_of
+from certify.proving.identities.signs.forms import ONE, ZERO, constant_of, multiplied, shape_of
 from certify.proving.identities.signs.gram import Matrix, QuadraticForm, gram_value
 from certify.proving.syntax import limits
 from certify.proving.syntax.convert import Converter
@@ -33,6 +33,7 @@ from certify.proving.syntax.tree import (
 _SMALL_PRODUCT = 12
 """In `Base.cost`, up to which a product is multiplied out without sizing it first."""
 _BITS_PER_COST = 256
+_FEW_TERMS = 8  # that are added one by one, with no regard to their sizes
 _MOST_WRITINGS = 4
 _LONGEST_REMEMBERED = 2000
 """Characters in a bracket that is looked up by its text."""
@@ -139,6 +140,8 @@ class Factoring:
 
     def _gather(self, node: Expression, k: int, powers: dict[Base, int]) -> fmpq:
         """Adds node^k to `powers`, and gives the number that is left over."""
+        if type(node) is Power and k == 1 and type(raised := node.exponent) is Number:
+            node, k = (node.base, raised.digit) if raised.digit else (node, k)
         if type(node) is Name:
             base = self._variables[node.name]
             powers[base] = powers.get(base, 0) + k
@@ -147,17 +150,19 @@ class Factoring:
             return node.value if k == 1 else self._raised(node.value, k, node)
         if type(node) is Product:
             weight = ONE
-            for sign, parts in ((k, node.factors), (-k, node.divisors)):
-                for part in parts:
-                    if type(part) is Name:  # as above, but for the cost of a call
-                        base = self._variables[part.name]
-                        powers[base] = powers.get(base, 0) + sign
-                    elif type(part) is Number and sign == 1 and weight is ONE:
-                        weight = part.value
-                    elif type(part) is Number and sign == -1 and part.value:
-                        weight = self._bounded(weight / part.value, node)
-                    elif (number := self._gather(part, sign, powers)) is not ONE:
-                        weight = number if weight is ONE else self._bounded(weight * number, node)
+            for part in node.factors:
+                if type(part) is Name:  # as above, but for the cost of a call
+                    base = self._variables[part.name]
+                    powers[base] = powers.get(base, 0) + k
+                elif type(part) is Number and k == 1 and weight is ONE:
+                    weight = part.value
+                elif (number := self._gather(part, k, powers)) is not ONE:
+                    weight = number if weight is ONE else self._bounded(weight * number, node)
+            for part in node.divisors:
+                if type(part) is Number and k == 1 and part.value:
+                    weight = self._bounded(weight / part.value, node)
+                elif (number := self._gather(part, -k, powers)) is not ONE:
+                    weight = self._bounded(weight * number, node)
             return weight
         if type(node) is Power:
             written = node.exponent
@@ -262,11 +267,17 @@ class Factoring:
         return Addend(form.start, form.end, ONE, {base: 1})
 
     def sum_of(self, terms: Iterable[Addend]) -> Polynomial:
-        values = [
-            self.product(t.powers, t) * t.weight if t.powers else self._one * t.weight
-            for t in terms
-        ]
-        return total(values, self.ring)
+        constant, values = ZERO, []
+        for term in terms:
+            if not term.powers:
+                constant += term.weight
+            elif term.weight is ONE:
+                values.append(self.product(term.powers, term))
+            else:
+                values.append(self.product(term.powers, term) * term.weight)
+        if len(values) > _FEW_TERMS:
+            return total(values, self.ring) + constant
+        return sum(values, self.ring.constant(constant))
 
     def product(self, powers: dict[Base, int], place: Span) -> Polynomial:
         cost = 0.0

@@ -65,7 +65,8 @@ class Signs:
     def tally(self, terms: list[Addend], scale: fmpq = ONE) -> Tally:
         good, slow = Form(), []
         for term in terms:
-            weight, factors = term.weight if scale is ONE else term.weight * scale, list[Factor]()
+            weight = term.weight if scale is ONE else term.weight * scale
+            factors: list[Factor] = []
             for power in term.powers.items():
                 if (single := self._single.get(power) or self._as_single(*power)) is None:
                     break
