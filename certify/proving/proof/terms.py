@@ -6,6 +6,7 @@ from math import gcd, lcm
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial, Ring
+from certify.kernel.limits import total
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.proof.building import (
     Factor,
@@ -18,6 +19,8 @@ from certify.proving.proof.building import (
 
 Term = tuple[fmpq, Sequence[Factor]]
 """A weight, and the facts and squares that it multiplies. A list of terms is their sum."""
+WeightedRow = tuple[fmpq, dict[int, fmpq]]
+"""The weight of a square, and its base's coefficients in some basis."""
 
 
 def identity_from(terms: Iterable[Term], multiples: Iterable[Multiple] = ()) -> Identity:
@@ -37,6 +40,10 @@ def square_term(weight: fmpq, base: Polynomial, facts: Sequence[Polynomial] = ()
     """weight · base² · Π facts, with the base scaled to coprime whole numbers."""
     scale = content(base.coeffs()) * (-1 if base.leading_coefficient() < 0 else 1)
     return weight * scale**2, [*facts, Square(base / scale)]
+
+
+def combined(row: dict[int, fmpq], basis: Sequence[Polynomial]) -> Polynomial:
+    return total([basis[i] * entry for i, entry in row.items() if entry], basis[0].context())
 
 
 def content(numbers: list[fmpq]) -> fmpq:

@@ -16,26 +16,22 @@ from certify.kernel.proofs import Identity, Multiple
 from certify.proving.identities.mending.absorbing import Definite, absorbed
 from certify.proving.identities.mending.engine import Shortfall, short_by
 from certify.proving.identities.mending.refit import squares_by_facts
-from certify.proving.identities.mending.spectra import (
-    GramEquations,
-    RoundedBlock,
-)
+from certify.proving.identities.mending.spectra import GramEquations, RoundedBlock
 from certify.proving.identities.signs.forms import ZERO, Form, form_of
 from certify.proving.identities.signs.gram import (
     Indefinite,
     Matrix,
-    WeightedRow,
-    combined,
     factorised,
     gram_value,
     squares_form,
     symmetric_part,
 )
+from certify.proving.proof.terms import WeightedRow, combined
 from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import largest, magnitude, simplest_near
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.squares.faces import rational_kernel, short_kernel
+from certify.proving.search.squares.faces import CUTS_TRIED, guessed_kernels
 from certify.proving.search.squares.samples import coefficients_of
 from certify.support.exact import to_fmpq
 
@@ -43,9 +39,8 @@ _MOST_ENTRIES = 400_000
 """In all the Gram matrices together."""
 _MOST_BITS = 900
 """Of a coefficient, so that floats can hold it and its square."""
-_LEAST_GAP = 8.0
-"""The ratio of neighbouring eigenvalues at which the smaller may be a zero."""
-_FACES_TRIED = 3
+_ZERO_RANGE = 1e-16, 1e-2
+"""Where an eigenvalue that should be zero may lie, as shares of the largest."""
 _FLOOR = 1e-4
 """For the eigenvalues, as a share of the largest entry."""
 _SLACKS_TRIED = 6
@@ -113,7 +108,7 @@ class Projection:
             faces.append(face)
             yield self._on(equations, face, ZERO, 0)
         # Affine scaling comes last, since it is slow where it is hopeless.
-        for tried in faces[: 1 + _FACES_TRIED]:
+        for tried in faces[: 1 + CUTS_TRIED]:
             yield self._on(equations, tried, ZERO, _FLOOR * scale)
 
     def loosened(self) -> Shortfall | None:
@@ -143,8 +138,8 @@ class Projection:
                     wider = np.concatenate([block.monomials, zeros]), np.pad(block.gram, (0, 1))
                     self._blocks[index] = RoundedBlock(block.weight, *wider)
                 return
-        self._facts.append(())
-        self._blocks.append(RoundedBlock(self._goal**0, zeros, np.zeros((1, 1))))
+        self._facts.insert(0, ())
+        self._blocks.insert(0, RoundedBlock(self._goal**0, zeros, np.zeros((1, 1))))
 
     def _monomials(self, block: RoundedBlock) -> list[Polynomial]:
         return [self._ring.term(1, powers) for powers in block.monomials.tolist()]
@@ -171,29 +166,14 @@ class Projection:
         return form
 
     def _faces(self) -> Iterator[list[fmpz_mat | None]]:
-        """For each block, whole rows that span what is left once small eigenvalues are zeros."""
-        spectra = [None if b.is_free else np.linalg.eigh(b.gram) for b in self._blocks]
-        values = np.sort(np.concatenate([s.eigenvalues for s in spectra if s]))
-        logs = np.log(values.clip(1e-16 * values[-1]))
-        gaps = np.diff(logs) * (values[:-1] < 1e-2 * values[-1])
-        for kernel in (rational_kernel, short_kernel):
-            for cut in np.argsort(-gaps)[:_FACES_TRIED]:
-                if gaps[cut] < np.log(_LEAST_GAP) or not self._budget.remaining():
-                    break
-                level, error = np.exp((logs[cut] + logs[cut + 1]) / 2), np.exp(-gaps[cut] / 2)
-                face: list[fmpz_mat | None] = []
-                for spectrum in spectra:
-                    null = spectrum[1][:, spectrum[0] < level].T if spectrum else np.zeros((0, 1))
-                    is_all = len(null) == null.shape[1]
-                    face.append(
-                        fmpz_mat(0, len(null))
-                        if is_all
-                        else kernel(null, error)
-                        if len(null)
-                        else None
-                    )
-                if any(rows is not None for rows in face):
-                    yield face
+        grams = [block.gram for block in self._blocks if not block.is_free]
+        top = max(np.linalg.eigvalsh(gram)[-1] for gram in grams)
+        units = [np.eye(len(gram)) for gram in grams]
+        for face in guessed_kernels(grams, units, *(share * top for share in _ZERO_RANGE)):
+            if not self._budget.remaining():
+                return
+            if any(rows is not None for rows in face):
+                yield face + [None] * (len(self._blocks) - len(grams))
 
     def _on(
         self,
@@ -202,12 +182,9 @@ class Projection:
         slack: fmpq,
         floor: float,
     ) -> Form | None:
-        spans = [
-            _span(rows, self._monomials(b)) for rows, b in zip(face, self._blocks, strict=True)
-        ]
-        if not any(
-            len(s[0]) for s, block in zip(spans, self._blocks, strict=True) if not block.is_free
-        ):
+        pairs = list(zip(face, self._blocks, strict=True))
+        spans = [_span(rows, self._monomials(block)) for rows, block in pairs]
+        if not any(rows is None or rows.nrows() for rows, block in pairs if not block.is_free):
             return None
         grams = equations.interior(
             [frame for _, frame, _ in spans], float(slack), floor, self._budget

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,8 +11,10 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 
 from certify.kernel.claims import Polynomial
 from certify.proving.search.budget import Budget
+from certify.proving.search.relaxations.expansion import variable_keys
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.squares.gram import live_monomials
 from certify.proving.search.squares.samples import coefficients_of
 
 _PLAIN_STEPS = 2
@@ -41,12 +44,11 @@ class RoundedBlock:
 
 
 class GramEquations:
-    """One equation for each monomial, in all the entries of the blocks."""
+    """One equation for each monomial, in all the entries of the blocks. The free ones come last."""
 
     def __init__(self, blocks: Sequence[RoundedBlock], goal: Polynomial) -> None:
         self.blocks = blocks
-        # A monomial's key is linear in its exponents. A clash could only lose a proof.
-        keys = np.random.default_rng(0).integers(2**62, size=goal.context().nvars())
+        keys = variable_keys(goal.context().nvars()).view(np.int64)
         rows, columns, values, done = [np.zeros(1, np.int64), exponents_of(goal) @ keys], [], [], 0
         for block in blocks:
             own = block.monomials @ keys
@@ -73,31 +75,16 @@ class GramEquations:
         return float(np.abs(self._matrix @ given / self._scales - self._goal).max())
 
     def without_forced_zeros(self) -> list[RoundedBlock]:
-        """An equation that adds up diagonal entries of one sign to 0 makes their rows zero.
-
-        Solvers leave errors there as large as the root of their tolerance, or larger still.
-        """
-        live = [np.ones(len(block.monomials), bool) for block in self.blocks]
-        above, below = (csr_array((self._matrix * sign > 0) * 1.0) for sign in (1, -1))
-        pairs = list(zip(self.blocks, live, strict=True))
-        diagonal = np.concatenate(
-            [np.zeros(len(k)) if b.is_free else np.eye(len(k)).ravel() for b, k in pairs]
-        )
-        cuts = np.cumsum([block.gram.size for block in self.blocks])[:-1]
-        while True:
-            entries = np.concatenate([k if b.is_free else np.outer(k, k).ravel() for b, k in pairs])
-            squares = entries * diagonal
-            is_pure = (self._goal == 0) & ((above + below) @ (entries - squares) == 0)
-            is_pure &= (above @ squares == 0) | (below @ squares == 0)
-            dead = ((above + below).T @ (is_pure * 1.0)) * squares > 0
-            if not dead.any():
-                break
-            for (block, kept), own in zip(pairs, np.split(dead, cuts), strict=True):
-                kept &= block.is_free or ~own[:: len(kept) + 1]
-        return [
-            RoundedBlock(b.weight, b.monomials[k], b.gram if b.is_free else b.gram[np.ix_(k, k)])
-            for b, k in pairs
-        ]
+        """Solvers leave errors there as large as the root of their tolerance, or larger still."""
+        squares = [block for block in self.blocks if not block.is_free]
+        count = sum(block.gram.size for block in squares)
+        matrix: Any = self._matrix
+        pure = matrix[(self._goal == 0) & (np.diff(matrix[:, count:].indptr) == 0)][:, :count]
+        labels = [np.arange(block.gram.size).reshape(block.gram.shape) for block in squares]
+        live = live_monomials((pure > 0) * 1.0, (pure < 0) * 1.0, labels) if squares else []
+        pairs = zip(squares, live, strict=True)
+        kept = [RoundedBlock(b.weight, b.monomials[k], b.gram[np.ix_(k, k)]) for b, k in pairs]
+        return [*kept, *self.blocks[len(kept) :]]
 
     def interior(
         self, frames: Sequence[Floats], slack: float, floor: float, budget: Budget

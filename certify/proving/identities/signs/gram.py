@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil, lcm, log2, sqrt
+from math import lcm
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz
@@ -10,16 +10,17 @@ from flint import fmpq, fmpq_mat, fmpz
 from certify.kernel.claims import Polynomial
 from certify.kernel.limits import total
 from certify.proving.identities.signs.forms import ONE, ZERO, Form, times
-from certify.proving.proof.terms import content, square_term
+from certify.proving.proof.terms import WeightedRow, combined, content, square_term
 from certify.proving.syntax.tree import Expression, Span
 
 Matrix = Sequence[Sequence[fmpq]]
-WeightedRow = tuple[fmpq, dict[int, fmpq]]
 
 _MOST_ELIMINATED = 40
 """The order past which exact elimination makes numbers of many hundreds of digits."""
 _FLOAT_ERROR = 1e-11
 """An eigenvalue this small, beside the largest entry, may have either sign."""
+_SPARE_BITS = 3
+"""By which rounding is finer than the diagonal. No other error has to be made up for."""
 _SCALES_TRIED = (1, 3, 10, 100, 10**4, 10**8, 10**16)
 """The largest entries of the rounded vectors that are tried in place of an exact, long one."""
 
@@ -46,10 +47,6 @@ def symmetric_part(matrix: Matrix) -> Matrix:
     return list(((whole + whole.transpose()) / 2).tolist())
 
 
-def combined(row: dict[int, fmpq], basis: Sequence[Polynomial]) -> Polynomial:
-    return total([basis[i] * entry for i, entry in row.items() if entry], basis[0].context())
-
-
 def gram_value(matrix: Matrix, basis: Sequence[Polynomial]) -> Polynomial:
     rows = (combined(dict(enumerate(row)), basis) for row in matrix)
     return total(list(map(times, basis, rows)), basis[0].context())
@@ -69,6 +66,8 @@ def _proposed(matrix: Matrix) -> list[WeightedRow] | Indefinite | None:
     """A rounded Cholesky factor and a diagonally dominant rest, whose numbers stay short."""
     import numpy as np
 
+    from certify.proving.search.squares.rounding import RoundedGram
+
     size, whole = len(matrix), fmpq_mat(matrix)
     unit = max(abs(entry) for entry in whole.entries()) or ONE
     floats = np.array([float(entry) for entry in (whole / unit).entries()]).reshape(size, size)
@@ -77,15 +76,11 @@ def _proposed(matrix: Matrix) -> list[WeightedRow] | Indefinite | None:
         return shown_by([fmpq(int(x * 2**52)) for x in vectors[:, 0].tolist()], matrix)
     if values[0] < _FLOAT_ERROR:
         return None
-    factor = np.linalg.cholesky(floats - values[0] / 2 * np.eye(size)).T
-    grid = 2 ** ceil(log2(8 * size * sqrt(size) / values[0]))
-    rounded = fmpq_mat([[round(x * grid) for x in row] for row in factor.tolist()]) / grid
-    rest = (whole - rounded.transpose() * rounded * unit).tolist()
-    rows = [(unit, dict(enumerate(row))) for row in rounded.tolist()]
-    for i, row in enumerate(rest):
-        rows.append((2 * row[i] - sum(map(abs, row), ZERO) if row[i] > 0 else row[i], {i: ONE}))
-        rows += [(abs(x), {i: ONE, j: x / abs(x)}) for j, x in enumerate(row[:i]) if x]
-    return rows if all(weight >= 0 for weight, _ in rows) else None
+    rounded = RoundedGram(floats, _SPARE_BITS)
+    for i, row in enumerate((whole / unit - rounded.matrix).tolist()):
+        for j, entry in enumerate(row[: i + 1]):
+            rounded.add(i, j, entry if i == j else 2 * entry)
+    return [(weight * unit, row) for weight, row in rounded.rows] if rounded.is_sound else None
 
 
 def _eliminated(matrix: Matrix) -> list[WeightedRow] | Indefinite:

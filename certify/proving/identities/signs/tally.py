@@ -20,13 +20,13 @@ from certify.proving.identities.signs.forms import (
 from certify.proving.identities.signs.gram import (
     Indefinite,
     Matrix,
-    WeightedRow,
     squares_form,
     symmetric_part,
 )
 from certify.proving.identities.signs.knowledge import Knowledge, Signed
 from certify.proving.identities.signs.products import Addend, Base, Factoring
 from certify.proving.proof.building import Factor
+from certify.proving.proof.terms import WeightedRow
 from certify.proving.syntax.tree import Span
 
 Factoriser = Callable[[Matrix], list[WeightedRow] | Indefinite]

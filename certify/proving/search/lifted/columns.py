@@ -8,7 +8,7 @@ import numpy as np
 from certify.proving.proof.building import Product
 from certify.proving.search.fact_table import FactTable, LocalCoefficients
 from certify.proving.search.points.system import padded
-from certify.proving.search.relaxations.expansion import Expansion, Keys, _codes
+from certify.proving.search.relaxations.expansion import Expansion, Keys, variable_keys
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.terms import Monomial
 
@@ -25,7 +25,7 @@ class Lifting:
         extras: Sequence[Monomial] = (),
     ) -> None:
         self.table, self.products = table, products
-        self._codes = np.append(_codes(table.size), np.uint64(0))
+        self._codes = np.append(variable_keys(table.size), np.uint64(0))
         forms = [*sides, *table.supports, *([monomial] for monomial in extras)]
         flat, ends = self.keys([m for form in forms for m in form]), np.cumsum([*map(len, forms)])
         listed = list(closed)

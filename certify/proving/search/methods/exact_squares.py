@@ -33,6 +33,7 @@ _MAX_PIVOTS = 25  # where floats were further off than this, the forms are wrong
 _HUMAN_SIZES = range(-2, 6)  # log2 of the widths left unscaled, so that forms stay as typed
 _PATIENCE = 4  # the prover gives up once it has spent this many times the foreseen cost
 _SETUP_SECONDS, _SECONDS_PER_ENTRY, _SECONDS_PER_FLOP = 0.03, 3e-6, 1e-8  # the prover's, as timed
+_SECONDS_PER_EXACT_FLOP = 5e-8  # in factoring the guess's basis
 
 
 class ExactSquares(Method):
@@ -59,7 +60,8 @@ class ExactSquares(Method):
         size, count = self.problem.ring.nvars(), len(self.problem.facts)
         terms = comb(count + degree, degree) + comb(count + degree - 2, count) * size**2
         entries = terms * min(comb(size + degree, degree), 2**degree)
-        return POLISH_SECONDS + entries * SECONDS_PER_TERM if terms <= _MAX_GUESSES else inf
+        exact = comb(size + degree, degree) ** 3 * _SECONDS_PER_EXACT_FLOP
+        return POLISH_SECONDS + entries * SECONDS_PER_TERM + exact if terms <= _MAX_GUESSES else inf
 
     def _guess(self, degree: int) -> Leaf | None:
         """With no floating-point search: squares of u and of u ± v, centred on the optimum."""

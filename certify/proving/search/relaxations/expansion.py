@@ -14,13 +14,13 @@ _COLUMN_CODE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @cache
-def _codes(size: int) -> Keys:
+def variable_keys(size: int) -> Keys:
     return np.random.default_rng(0).integers(1, 2**64, size, np.uint64)
 
 
 def keys_of(exponents: Integers) -> Keys:
     """Hashes that add when monomials multiply. A clash would only spoil a search, not a proof."""
-    return np.asarray(exponents.astype(np.uint64) @ _codes(exponents.shape[1]))
+    return np.asarray(exponents.astype(np.uint64) @ variable_keys(exponents.shape[1]))
 
 
 class Expansion:

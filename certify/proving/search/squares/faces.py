@@ -1,6 +1,7 @@
 """Facial reduction: from all the squares of a block down to those that a proof can use."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
@@ -17,6 +18,11 @@ from certify.proving.search.squares.zeros import Zeros
 _WORTH_SPLITTING = 18
 """Below this order, a block is quick to solve whole, and its squares are then more natural."""
 _LARGEST_DENOMINATOR = 3000
+_ZERO_RANGE = 1e-18, 1e-3
+"""Where a centre's eigenvalue that should be zero may lie."""
+_LEAST_STEP = 8
+"""The ratio of neighbouring eigenvalues at which the smaller may be a zero."""
+CUTS_TRIED = 3
 
 
 def spans_of(equations: Equations) -> list[Subspace]:
@@ -75,31 +81,40 @@ def split_by_symmetry(span: Subspace) -> list[Subspace]:
 
 
 def guessed_faces(spans: Sequence[Subspace], centre: Centre) -> Iterator[list[Subspace]]:
-    """Smaller spans that the centre's null vectors suggest, the likeliest first.
+    """Smaller spans that the centre's null vectors suggest, the likeliest first."""
+    for kernels in guessed_kernels(centre.grams, [span.triangle for span in spans], *_ZERO_RANGE):
+        pairs = zip(spans, kernels, strict=True)
+        found = [s if k is None else s.within(k) for s, k in pairs if k is None or k.nrows()]
+        if sum(map(len, found)) < sum(map(len, spans)):
+            yield found
 
-    Eigenvalues that should be zero fall to the gap, or only to a root of it where one reduction
-    hides another. So the cut is tried at each wide step between them.
+
+def guessed_kernels(
+    grams: Sequence[Floats], changes: Sequence[Floats], floor: float, ceiling: float
+) -> Iterator[list[fmpz_mat | None]]:
+    """For each matrix, whole rows that span what is left once small eigenvalues are zeros; or None.
+
+    Eigenvalues that should be zero fall to the solver's gap, or only to a root of it where one
+    reduction hides another. So the cut is tried at each wide step from `floor` to `ceiling`.
+    `changes` take the rows to each matrix's own coordinates.
     """
-    spectra = [np.linalg.eigh(gram) for gram in centre.grams]
-    logs = np.log(np.sort(np.concatenate([values for values, _ in spectra])).clip(1e-18))
-    steps = np.diff(logs) * (logs[:-1] < np.log(1e-3))
-    cuts = [cut for cut in np.argsort(-steps)[:3] if steps[cut] > np.log(8)]
-    for by_lattice in (False, True):
-        for cut in cuts:
-            level, error = np.exp((logs[cut] + logs[cut + 1]) / 2), np.exp(-steps[cut] / 2)
-            found = []
-            for span, (values, vectors) in zip(spans, spectra, strict=True):
-                null = vectors[:, values < level].T @ span.triangle
-                if 0 < len(null) < len(span):
-                    kernel = (short_kernel if by_lattice else rational_kernel)(null, error)
-                    found.append(span if kernel is None else span.within(kernel))
-                elif not len(null):
-                    found.append(span)
-            if sum(map(len, found)) < sum(map(len, spans)):
-                yield [span for span in found if len(span)]
+    spectra = [np.linalg.eigh(gram) for gram in grams]
+    logs = np.log(np.sort(np.concatenate([values for values, _ in spectra])).clip(floor))
+    steps = np.diff(logs) * (logs[:-1] < np.log(ceiling))
+    cuts = [cut for cut in np.argsort(-steps)[:CUTS_TRIED] if steps[cut] > np.log(_LEAST_STEP)]
+    for kernel, cut in product((_rational_kernel, _short_kernel), cuts):
+        level, error = np.exp((logs[cut] + logs[cut + 1]) / 2), np.exp(-steps[cut] / 2)
+        found: list[fmpz_mat | None] = []
+        for (values, vectors), change in zip(spectra, changes, strict=True):
+            null = vectors[:, values < level].T @ change
+            if 0 < len(null) < len(values):
+                found.append(kernel(null, error))
+            else:
+                found.append(fmpz_mat(0, len(values)) if len(null) else None)
+        yield found
 
 
-def rational_kernel(null: Floats, error: float) -> fmpz_mat | None:
+def _rational_kernel(null: Floats, error: float) -> fmpz_mat | None:
     """If the echelon form of these rows is nearly whole over a small denominator."""
     pivots = qr(null, mode="r", pivoting=True)[1][: len(null)]
     echelon = np.linalg.solve(null[:, pivots], null)
@@ -122,7 +137,7 @@ def rational_kernel(null: Floats, error: float) -> fmpz_mat | None:
     )
 
 
-def short_kernel(null: Floats, error: float) -> fmpz_mat | None:
+def _short_kernel(null: Floats, error: float) -> fmpz_mat | None:
     """The short whole vectors that these rows nearly annul. This finds irrational faces too."""
     rows = np.linalg.qr(null.T)[0]
     accuracy = max(error**1.5, 1e-11)

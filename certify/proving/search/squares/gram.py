@@ -16,6 +16,7 @@ from flint import fmpz_mat
 from scipy.linalg import qr
 
 from certify.kernel.claims import Polynomial
+from certify.proving.search.relaxations.expansion import variable_keys
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.squares.algebra import Algebra, FactProduct
@@ -24,6 +25,8 @@ from certify.proving.search.squares.samples import coefficients_of
 
 Grade = tuple[int, ...]
 
+_DUST = 1e-14
+"""What the reduction by the equalities leaves of a coefficient that should be zero."""
 _DEPENDENT = 1e-11
 """An equation this near to the span of the others is taken to lie in it."""
 
@@ -82,17 +85,12 @@ def shapes_at(algebra: Algebra, level: int, has_multiplier: bool) -> Iterator[li
             yield [*shape, *blocks(*whole)]
 
 
-def _keys(size: int) -> Integers:
-    """A monomial's key is linear in its exponents. A clash could only lose a proof."""
-    return np.random.default_rng(0).integers(2**62, size=size)
-
-
 class Equations:
     """One row for each orbit of monomials, or for each monomial that the equalities leave."""
 
     def __init__(self, algebra: Algebra, shape: Sequence[Summand]) -> None:
         self.algebra, self.blocks = algebra, list(shape)
-        keys = _keys(algebra.ring.nvars())
+        keys = variable_keys(algebra.ring.nvars()).view(np.int64)
         moved_keys = np.array([keys[list(g)] for g in algebra.group]).T
         self.values = [
             -block.product.value * algebra.goal if block.is_multiplier else block.product.value
@@ -123,7 +121,8 @@ class Equations:
             )
             columns = table.reshape(len(leaders), span)
             self.columns.append(columns if reduction is None else reduction @ columns)
-        self.live = self._sieved()
+        table = np.concatenate(self.columns, axis=1)
+        self.live = live_monomials(1.0 * (table > _DUST), 1.0 * (table < -_DUST), self.labels)
 
     def scales(self, exponents: Integers) -> Floats:
         """The size that a monomial's coefficient is expected to have: as in Bombieri's norm."""
@@ -157,32 +156,31 @@ class Equations:
         triangle, order = qr(matrix.T, mode="r", pivoting=True)
         return matrix[order[: np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT)]]
 
-    def _sieved(self) -> list[Any]:
-        """Which monomials can occur. This finds the Newton polytope, where there is one.
 
-        An equation that only adds up diagonal entries with one sign makes them all zero.
-        """
-        ends = np.cumsum([0, *(columns.shape[1] for columns in self.columns)])
-        table = np.concatenate(self.columns, axis=1)
-        above, below = 1.0 * (table > 1e-14), 1.0 * (table < -1e-14)
-        present = above + below
-        starts = np.cumsum([0, *map(len, self.labels)])
-        triangles = [np.nonzero(np.tri(len(labels), k=-1, dtype=bool)) for labels in self.labels]
-        parts = list(zip(self.labels, triangles, starts, ends, strict=False))
-        left, right, crossed = np.concatenate(
-            [[i + start, j + start, labels[i, j] + end] for labels, (i, j), start, end in parts],
-            axis=1,
-        )
-        diagonal = np.concatenate([labels.diagonal() + end for labels, _, _, end in parts])
-        is_live = np.ones(starts[-1], bool)
-        while True:
-            mixed = np.bincount(crossed[is_live[left] & is_live[right]], minlength=ends[-1])
-            squared = np.bincount(diagonal[is_live], minlength=ends[-1])
-            is_pure = (present @ mixed == 0) & ((above @ squared == 0) | (below @ squared == 0))
-            is_dead = is_live & (is_pure @ present > 0)[diagonal]
-            if not is_dead.any():
-                return np.split(is_live, starts[1:-1])
-            is_live &= ~is_dead
+def live_monomials(above: Any, below: Any, labels: Sequence[Integers]) -> list[Any]:
+    """Which monomials of each block can occur. This finds the Newton polytope, where there is one.
+
+    An equation that only adds up diagonal entries with one sign to 0 makes them all zero. `above`
+    and `below` mark each equation's positive and negative coefficients: the blocks' columns follow
+    one another, and entry (i, j) of a block is in its column `labels[i, j]`.
+    """
+    present, ends = above + below, np.cumsum([0, *(own.max() + 1 for own in labels)])
+    starts = np.cumsum([0, *map(len, labels)])
+    triangles = [np.nonzero(np.tri(len(own), k=-1, dtype=bool)) for own in labels]
+    parts = list(zip(labels, triangles, starts, ends, strict=False))
+    left, right, crossed = np.concatenate(
+        [[i + start, j + start, own[i, j] + end] for own, (i, j), start, end in parts], axis=1
+    )
+    diagonal = np.concatenate([own.diagonal() + end for own, _, _, end in parts])
+    is_live = np.ones(starts[-1], bool)
+    while True:
+        mixed = np.bincount(crossed[is_live[left] & is_live[right]], minlength=ends[-1])
+        squared = np.bincount(diagonal[is_live], minlength=ends[-1])
+        is_pure = (present @ mixed == 0) & ((above @ squared == 0) | (below @ squared == 0))
+        is_dead = is_live & (is_pure @ present > 0)[diagonal]
+        if not is_dead.any():
+            return np.split(is_live, starts[1:-1])
+        is_live &= ~is_dead
 
 
 @dataclass(frozen=True, eq=False)

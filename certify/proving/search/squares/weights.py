@@ -12,6 +12,8 @@ from flint import fmpq, fmpq_mat
 from scipy.linalg import qr, solve_triangular
 
 from certify.kernel.claims import Polynomial
+from certify.kernel.limits import total
+from certify.proving.proof.terms import combined
 from certify.proving.search.budget import Budget
 from certify.proving.search.linear import pivots_of
 from certify.proving.search.rationals import ONE, ZERO
@@ -19,18 +21,12 @@ from certify.proving.search.solvers.lp import Columns, Floats, LinearProgram
 from certify.proving.search.squares.algebra import Algebra
 from certify.proving.search.squares.centring import Centre
 from certify.proving.search.squares.gram import Subspace, Summand
-from certify.proving.search.squares.lattices import (
-    shortest_under,
-    to_floats,
-    to_whole,
-)
-from certify.support.exact import to_fmpq
+from certify.proving.search.squares.lattices import shortest_under, to_floats, to_whole
+from certify.proving.search.squares.rounding import RoundedGram
 
 _MOST_PAIRED = 24
 """A basis of up to this many vectors is stocked with all their sums and differences."""
 _REWEIGHTINGS = 2
-_FINENESS = 2.0**12
-"""How much smaller than the diagonal the errors of rounding are kept."""
 _PRECISIONS = (1, 2, 4, 12, 50, 400)
 """How large the greatest coefficient of a rounded square is made."""
 
@@ -137,46 +133,32 @@ def rounded_squares(
     spans: Sequence[Subspace], tensors: Sequence[Floats], centre: Centre
 ) -> list[WeightedSquare] | None:
     """Gram matrix = LLᵀ + a diagonal + an exact correction that the diagonal dominates."""
-    equations, squares, rounded = spans[0].equations, [], []
-    bases, diagonals, entries, effects = [], [], [], []
+    equations, grams, bases, entries, effects = spans[0].equations, [], [], [], []
     for index, (span, tensor, gram) in enumerate(
         zip(spans, tensors, _completed(centre), strict=True)
     ):
-        factor, size = _in_basis(span, gram), len(span)
+        factor, norm = _in_basis(span, gram), equations.norms[span.index]
         short = shortest_under(np.linalg.inv(factor).T)
-        factor = np.linalg.solve(short.T, factor) / np.sqrt(equations.norms[span.index])
-        gram = factor @ factor.T
-        values = np.linalg.eigvalsh(gram)
-        margin = to_fmpq(2.0 ** np.floor(np.log2(values[0] / 2)))
-        rest = np.linalg.cholesky(gram - float(margin) * np.eye(size))
-        grid = 2.0 ** np.ceil(np.log2(_FINENESS * size * np.sqrt(values[-1]) / float(margin)))
-        shorts = to_whole(short)
-        for base in span.polynomials(to_whole(rest.T * grid) * shorts):
-            squares.append(WeightedSquare(1 / to_fmpq(grid) ** 2, span.block, base))
-        bases.append(span.polynomials(shorts))
-        diagonals.append([margin] * size)
-        parts = [(s.weight * s.base**2) for s in squares[-size:]] + [
-            margin * b**2 for b in bases[-1]
-        ]
-        rounded.append(equations.values[span.index] * sum(parts[1:], parts[0]))
-        moves, (first, second) = short @ span.triangle.T, np.triu_indices(size)
-        effect = (moves @ tensor @ moves.T)[:, first, second]
-        effects.append(effect * float(margin) * equations.norms[span.index])
-        entries += [(index, i, j) for i, j in zip(first, second, strict=True)]
+        root = np.linalg.solve(short.T, factor)
+        grams.append(RoundedGram(np.asarray(root @ root.T / norm)))
+        bases.append(span.polynomials(to_whole(short)))
+        moves, (first, second) = short @ span.triangle.T, np.triu_indices(len(span))
+        effects.append((moves @ tensor @ moves.T)[:, first, second] * grams[-1].margin * norm)
+        entries += [(index, i, j) for i, j in zip(first.tolist(), second.tolist(), strict=True)]
     order = qr(np.concatenate(effects, axis=1), mode="r", pivoting=True, check_finite=False)[1]
     chosen = [entries[position] for position in order[: len(tensors[0])]]
-    columns = [equations.values[spans[s].index] * bases[s][i] * bases[s][j] for s, i, j in chosen]
-    weights = _cancelling(equations.algebra, [*columns, sum(rounded[1:], rounded[0])])
-    if weights is None:
+    values, parts = [equations.values[s.index] for s in spans], [*zip(grams, bases, strict=True)]
+    columns = [values[s] * bases[s][i] * bases[s][j] for s, i, j in chosen]
+    rounded = [
+        value * gram.value(basis) for value, (gram, basis) in zip(values, parts, strict=True)
+    ]
+    weights = _cancelling(equations.algebra, [*columns, total(rounded, equations.algebra.ring)])
+    for (s, i, j), weight in zip(chosen, weights or (), strict=False):
+        grams[s].add(i, j, weight)
+    if weights is None or not all(gram.is_sound for gram in grams):
         return None
-    for (s, i, j), weight in zip(chosen, weights, strict=False):
-        if i == j:
-            diagonals[s][i] += weight
-        elif weight:
-            base = bases[s][i] + (bases[s][j] if weight > 0 else -bases[s][j])
-            squares.append(WeightedSquare(abs(weight) / 2, spans[s].block, base))
-            diagonals[s][i] -= abs(weight) / 2
-            diagonals[s][j] -= abs(weight) / 2
-    for span, diagonal, listed in zip(spans, diagonals, bases, strict=True):
-        squares += [WeightedSquare(w, span.block, b) for w, b in zip(diagonal, listed, strict=True)]
-    return squares if all(square.weight > 0 for square in squares) else None
+    return [
+        WeightedSquare(weight, span.block, combined(row, basis))
+        for span, (gram, basis) in zip(spans, parts, strict=True)
+        for weight, row in gram.rows
+    ]
