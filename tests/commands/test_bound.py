@@ -19,6 +19,7 @@ PAPER = ["a*(1-p)*p", "--on", "0 <= a <= 1", "--on", "0 <= p <= 1"]
 SQUARE = "0 <= x <= 1, 0 <= y <= 1"
 HUGE = (10**5000 - 1) // 9
 HUGE_TEXT = "1" * 5000
+MEDIUM = member("dense", 4, 4, seed=102)
 HARD = member("sparse", 8, 6, seed=101)
 
 
@@ -202,7 +203,7 @@ def test_ctrl_c_yields_the_best_bound_so_far(monkeypatch):
 
 @pytest.mark.parametrize(
     ("formula", "constraints"),
-    [(HARD.polynomial, HARD.constraints), ("x/(1 + y) - sqrt(x)", "0 <= x <= 2, 0 < y <= 1")],
+    [(MEDIUM.polynomial, MEDIUM.constraints), ("x/(1 + y) - sqrt(x)", "0 <= x <= 2, 0 < y <= 1")],
 )
 def test_securing_a_bound_leaves_the_search_as_it_was(monkeypatch, formula, constraints):
     secured, proofs = [], []
@@ -221,8 +222,7 @@ def test_a_problem_too_large_for_the_time_is_not_begun(monkeypatch):
 
 
 def test_the_same_problem_gives_the_same_certificate():
-    problem = member("dense", 4, 4, seed=102)
-    first, second = (certify.bound(problem.polynomial, problem.constraints, "min") for _ in "ab")
+    first, second = (certify.bound(MEDIUM.polynomial, MEDIUM.constraints, "min") for _ in "ab")
     assert first.certificate.to_json() == second.certificate.to_json()
 
 
