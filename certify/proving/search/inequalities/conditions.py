@@ -74,7 +74,7 @@ def with_conditions(claim: Claim, budget: Budget) -> tuple[Claim, list[Proof]]:
         if goal.sign != "!=":
             settings.clear()
     claim = replace(claim, assumed=tuple(assumed))
-    listed = list(obligations(claim))[: -len(claim.conclusions)]
+    listed = list(obligations(claim))[: -len(claim.conclusions)] if proofs else []
     return claim, [proofs[text_key(goal)] for goal, _ in listed]
 
 
