@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from flint import fmpq
@@ -82,6 +83,7 @@ def overdue(file: Submitted) -> Repair:
 def _repaired(submitted: Submission, budget: Budget) -> tuple[Certificate, fmpq] | None:
     if submitted.draft is None:
         raise Unreadable("format", "a result about a model class is recomputed, not repaired")
+    start = monotonic()
     try:
         if isinstance(accepted := submitted.judge(), Certificate):
             return accepted, fmpq(0)
@@ -89,6 +91,7 @@ def _repaired(submitted: Submission, budget: Budget) -> tuple[Certificate, fmpq]
         raise
     except Rejected:
         pass
+    budget.reserve(monotonic() - start)  # the mended proof takes as long to check
     claim, proof = submitted.draft()
     bound = mended(claim, proof, budget)
     if bound is None:

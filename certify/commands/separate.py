@@ -21,6 +21,8 @@ from certify.support.arguments import whole_number
 from certify.support.clock import Clock
 from certify.support.results import Result
 
+_SECONDS_PER_OUTCOME = 2e-5  # to round the observable, check the mixture and find the p-value
+
 
 @dataclass(frozen=True, repr=False)
 class Separation(Result):
@@ -83,6 +85,7 @@ def separate(
         ModelChoice(model, waves, delta, monotone, columns, levels, over), counts
     )
     with searching(clock, 1, max_terms) as budget:
+        budget.reserve(budget.to_finish(len(chosen.outcomes) * _SECONDS_PER_OUTCOME))
         if degree is None:
             found, solved = separate_from(chosen, data, tolerance, budget), None
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
+from typing import cast
 
 from flint import fmpq
 
@@ -19,6 +20,8 @@ from certify.support.tables.table import listing
 
 MAX_OUTCOMES = 2_048
 """In a model that is given outcome by outcome."""
+
+_SHORT_BITS = 128  # a linear form in such numbers needs no guard on its size
 
 Observable = Mapping[str, Fraction]
 """A number for each outcome. Absent outcomes have the value zero."""
@@ -131,8 +134,9 @@ class Model:
 
     def observed_mean(self, observable: Observable, counts: Weights) -> Fraction:
         """As `mean`, with the frequencies in place of the probabilities."""
-        terms = [observable.get(outcome, 0) * p for outcome, p in self.observed(counts).items()]
-        return sum(terms, Fraction(0))
+        groups = self.by_setting.values()
+        tables = (cast(Weights, {o: counts[o] for o in own if counts.get(o)}) for own in groups)
+        return sum([mean_in(observable, table) for table in tables if table], Fraction(0))
 
     def joint(self, counts: Weights) -> "Model":
         """The model of settings and outcomes together, when each setting has its observed share."""
@@ -174,7 +178,11 @@ class Model:
 
     def probabilities(self, point: Point) -> dict[Product, fmpq]:
         """The probability of one outcome of each class, where it is not zero."""
-        values = [value_at(factor, point) for factor in self.factors]
+        is_short = all(type(x) is fmpq and x.height_bits() <= _SHORT_BITS for x in point)
+        values = [
+            p(*point) if is_short and p.total_degree() <= 1 else value_at(p, point)
+            for p in self.factors
+        ]
         vanishing = {index for index, value in enumerate(values) if not value}
         return {
             product: prod((values[index] for index in product), start=fmpq(1))
@@ -203,10 +211,10 @@ def distance_to(model: Model, mixture: Mixture, counts: Weights) -> Fraction:
 
 def frequencies(weights: Weights) -> dict[str, Fraction]:
     total = sum(weights.values())
-    return {outcome: Fraction(weight) / total for outcome, weight in weights.items()}
+    return {outcome: Fraction(weight, total) for outcome, weight in weights.items()}
 
 
 def mean_in(observable: Observable, weights: Weights) -> Fraction:
     """The observable's mean in a table of counts or a distribution."""
-    total = sum(observable.get(outcome, 0) * weight for outcome, weight in weights.items())
-    return Fraction(total) / sum(weights.values())
+    terms = (to_fmpq(observable.get(o, 0)) * to_fmpq(weight) for o, weight in weights.items())
+    return to_fraction(sum(terms, fmpq(0))) / sum(weights.values())

@@ -83,6 +83,10 @@ class ModelCertificate(_Saved):
         return f"ModelCertificate({self.model.description}, terms={self.certificate.terms})"
 
     @property
+    def parts(self) -> list[Certificate]:
+        return [self.certificate]
+
+    @property
     def bound(self) -> Fraction:
         return bound_of(self.certificate)
 
@@ -148,9 +152,13 @@ class RangeCertificate(_Saved):
         return f"RangeCertificate({self.model.description}, {self.low.value}, {self.high.value})"
 
     @property
+    def parts(self) -> list[Certificate]:
+        return [self.low.certificate, self.high.certificate]
+
+    @property
     def certificate(self) -> Certificate:
-        """Both inequalities as one theorem."""
-        low, high = self.low.certificate, self.high.certificate
+        """Both inequalities as one theorem, which is checked again."""
+        low, high = self.parts
         claim = Claim(self.model.constraints, low.claim.conclusion, (high.claim.conclusion,))
         return Certificate(claim, each([low.proof, high.proof]), low.witness)
 

@@ -74,7 +74,7 @@ def save_result(
     result: "ModelCertificate | RangeCertificate", outputs: list[str], name: str | None
 ) -> list[str]:
     result.save(*outputs, name=name)
-    return proof_lines(result.certificate, outputs)
+    return proof_lines(result.parts, outputs)
 
 
 def p_value_text(p_value: float | None) -> str:

@@ -22,12 +22,12 @@ def check_proof_outputs(outputs: Sequence[str], inputs: Sequence[str] = ()) -> N
 def proof_answer(
     result: Any, findings: Sequence[str], outputs: Sequence[str], name: str | None
 ) -> Answer:
-    text = "\n".join([*findings, *proof_lines(result.certificate, outputs)])
+    text = "\n".join([*findings, *proof_lines([result.certificate], outputs)])
     return Answer(result, text, files=result.certificate.files(*outputs, name=name))
 
 
-def proof_lines(certificate: "Certificate", outputs: Sequence[str]) -> list[str]:
-    terms, cells = certificate.terms, certificate.cells
+def proof_lines(parts: Sequence["Certificate"], outputs: Sequence[str]) -> list[str]:
+    terms, cells = sum(part.terms for part in parts), 1 + sum(part.cells - 1 for part in parts)
     size = f"{terms:,} term{'s' * (terms != 1)}" + f" in {cells:,} cells" * (cells > 1)
     return [f"The proof has {size}, checked exactly.", *(f"Wrote {path}" for path in outputs)]
 

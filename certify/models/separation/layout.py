@@ -87,17 +87,32 @@ class ModelBlock:
         A dyad's probability is the source's times the target's, and the tables are far smaller
         than their product. If nothing factors, the second table is all ones.
         """
-        used, sizes = list(map(variables_of, self._factors)), [each.size for each in self.bases]
-        options = {}
-        for cut in range(len(self.parts), 0, -1):
-            on_left = {variable for part in self.parts[:cut] for variable in part.variables}
-            if all(variables <= on_left or not variables & on_left for variables in used):
-                options[cut] = {index for index, own in enumerate(used) if own - on_left}
+        sizes, everything = [each.size for each in self.bases], set(range(len(self._factors)))
+        options = self._cuts(slice(0, len(sizes)), everything)
         cut = min(options, key=lambda cut: prod(sizes[:cut]) + prod(sizes[cut:]))
-        first = self._side_tables(slice(cut), set(range(len(used))) - options[cut])
-        return cut, list(product(first, self._side_tables(slice(cut, None), options[cut])))
+        return cut, self._table_pairs(slice(0, len(sizes)), everything, cut, options[cut])
+
+    def _cuts(self, axes: slice, own: set[int]) -> dict[int, set[int]]:
+        """The places that none of these factors spans, each with the factors to its right."""
+        used, cuts = {index: variables_of(self._factors[index]) for index in own}, {}
+        for cut in range(axes.stop, axes.start, -1):
+            on_left = {variable for part in self.parts[:cut] for variable in part.variables}
+            if all(variables <= on_left or not variables & on_left for variables in used.values()):
+                cuts[cut] = {index for index, variables in used.items() if variables - on_left}
+        return cuts
+
+    def _table_pairs(
+        self, axes: slice, own: set[int], cut: int, on_right: set[int]
+    ) -> list[tuple[Floats, Floats]]:
+        left = self._side_tables(slice(axes.start, cut), own - on_right)
+        return list(product(left, self._side_tables(slice(cut, axes.stop), on_right)))
 
     def _side_tables(self, axes: slice, own: set[int]) -> list[Floats]:
+        """Exact arithmetic is kept to the smallest groups of axes, and floats multiply those."""
+        cuts = self._cuts(axes, own)
+        if (cut := min(cuts, default=axes.stop)) < axes.stop:
+            pairs = self._table_pairs(axes, own, cut, cuts[cut])
+            return [outer(list(pair), len(self._products)) for pair in pairs]
         keys = [tuple(index for index in each if index in own) for each in self._products]
         rows = {key: row for row, key in enumerate(dict.fromkeys(keys))}
         pieces, one = self._pieces_along(axes), self.model.ring.constant(1)
@@ -158,7 +173,7 @@ def domain_of(model: Model) -> Chain:
     return Chain(problem, Budget(), [EliminateEqualities, FindRanges, EliminateOpposites])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)  # a range turns from its own model to those of two tests, and back
 def layout_of(model: Model) -> Layout | None:
     """None if the domain is no product of simplices and polygons, or the tensors are too large."""
     domain = domain_of(model)

@@ -28,6 +28,7 @@ from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.rationals import ONE, SIMPLE_DENOMINATOR, readable, simplest_near
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.solvers.simplex import ExactProgram
+from certify.proving.search.tree import SECONDS_PER_TERM
 from certify.support.exact import to_fmpq, to_fraction
 
 _QUERY = ""  # as an outcome of the searched model; no real outcome has an empty name
@@ -52,6 +53,14 @@ class _ProvedLimit(NamedTuple):
     is_tight: bool = False
 
 
+def _limit_of(
+    data: Frequencies, sign: int, observable: Observable, proof: Certificate
+) -> _ProvedLimit:
+    values = data.values(observable)
+    limit = float(bound_of(proof)) + float(values @ data.lowest(sign * values))
+    return _ProvedLimit(observable, proof, limit)
+
+
 class RangeSearch:
     """The query joins the model as one more outcome, so that separation's steps serve unchanged."""
 
@@ -69,6 +78,10 @@ class RangeSearch:
         self._explorer = explorer_of(self._searched, budget)
         # Where all is linear in each simplex, finitely many corners decide, and exactly.
         self._is_finite = bool(layout and all(block.is_multilinear for block in layout.blocks))
+        self._proving_seconds = budget.to_finish(
+            SECONDS_PER_TERM * (layout.least_terms if layout else 0)
+        )
+        self._sharp: dict[int, tuple[Observable, Certificate]] = {}
         alone = np.zeros(len(self._searched.classes))
         alone[-1] = 1
         self._tops = {
@@ -86,8 +99,14 @@ class RangeSearch:
         """The limits, which cross if the region misses the class, and whether they are tight."""
         region = EventRegion(self.model, self.counts, alpha)
         tolerance = max(self.tolerance, _LOOSEST_CONFIDENCE)
-        low, _ = self._bound(region, 1, tolerance, budget.portion(1 / 2))
-        high, _ = self._bound(region, -1, tolerance, budget)
+
+        def end(sign: int, share: float) -> _ProvedLimit:
+            own = budget.portion(share)
+            if sign in self._sharp and own.remaining() + _LEAST_SECONDS < self._proving_seconds:
+                return _limit_of(region, sign, *self._sharp[sign])  # any observable gives one
+            return self._bound(region, sign, tolerance, own)[0]
+
+        low, high = end(1, 1 / 2), end(-1, 1)
         return low.limit, high.limit, low.limit > high.limit or (low.is_tight and high.is_tight)
 
     def _explore(self, totals: Floats, precision: float) -> list[Points]:
@@ -96,6 +115,7 @@ class RangeSearch:
     def _sharp_end(self, sign: int, budget: Budget) -> RangeEnd:
         data = Frequencies(self.model, self.counts)
         (observable, certificate, *_), hull = self._bound(data, sign, self.tolerance, budget)
+        self._sharp[sign] = observable, certificate
         value = bound_of(certificate) + self.model.observed_mean(observable, self.counts)
         budget = budget.portion(at_least=_LEAST_SECONDS)
         with suppress(OutOfTime):
@@ -138,12 +158,11 @@ class RangeSearch:
     ) -> _ProvedLimit:
         difference = {outcome: -c for outcome, c in observable.items()} | {_QUERY: Fraction(1)}
         sense: Sense = "min" if sign > 0 else "max"
-        share, values = _CELLS_SHARE * tolerance, data.values(observable)
+        share = _CELLS_SHARE * tolerance
         proof, _ = bracket_mean(
             self._searched, difference, share, budget, sense, share * self.spread
         )
-        limit = float(bound_of(proof)) + float(values @ data.lowest(sign * values))
-        return _ProvedLimit(observable, proof, limit)
+        return _limit_of(data, sign, observable, proof)
 
     def _rounded(self, data: Frequencies, values: Floats, precision: float) -> Observable:
         """Short numbers. A constant in one setting only moves the bound, so most are made 0."""

@@ -32,8 +32,11 @@ class Simplex:
     _parts: dict[Move, "Simplex"] = field(default_factory=dict)
 
     def point(self, shares: Sequence[fmpq]) -> Point:
-        columns = zip(*self.vertices, strict=True)
-        return tuple(sum(map(fmpq.__mul__, shares, column), ZERO) for column in columns)
+        used = [
+            (share, vertex) for share, vertex in zip(shares, self.vertices, strict=True) if share
+        ]
+        axes = range(len(self.variables))
+        return tuple(sum([share * vertex[axis] for share, vertex in used], ZERO) for axis in axes)
 
     def part(self, move: Move) -> "Simplex":
         """What is left after the move. The side opposite the kept vertex is new."""
