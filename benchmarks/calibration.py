@@ -49,7 +49,7 @@ def reported(name, share, **settings):
 
 def simulated(name, share=1.0, lag=1, influence=0.0, **settings):
     """As `certify simulate` draws it."""
-    draw = partial(Influence(influence=influence, **settings).draw, lag=lag)
+    draw = Influence(lag, influence=influence, **settings).draw
     return Design(name, draw, influence * lag, share)
 
 

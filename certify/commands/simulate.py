@@ -11,13 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from certify.contagion.synthetic import (
-    diffusion,
-    hidden_trait,
-    influence,
-    neighbourhoods,
-    shalizi_thomas,
-)
+from certify.contagion.synthetic import neighbourhoods, shalizi_thomas
+from certify.contagion.synthetic.diffusion import ObservedTraits
+from certify.contagion.synthetic.hidden_trait import HiddenTrait
+from certify.contagion.synthetic.influence import Influence
 from certify.errors import InputError
 from certify.support import defaults
 from certify.support.arguments import one_of, seed_of
@@ -25,19 +22,18 @@ from certify.support.files import PathLike, make_folder, write_files
 from certify.support.results import Result
 from certify.support.tables import to_csv_text
 
-_delayed = partial(influence.scenario, 1)
-
-SCENARIOS: Mapping[str, Callable[..., dict[str, pd.DataFrame]]] = {
-    "delayed": _delayed,
-    "instant": partial(influence.scenario, 0),
-    "homophily": partial(_delayed, influence=0.0, homophily=0.9, persistence=0.3),
-    "shock": partial(_delayed, influence=0.0, shock=0.3),
+SCENARIOS: Mapping[str, Callable[..., Any]] = {
+    "delayed": Influence,
+    "instant": partial(Influence, 0),
+    "homophily": partial(Influence, influence=0.0, homophily=0.9, persistence=0.3),
+    "shock": partial(Influence, influence=0.0, shock=0.3),
     "classrooms": neighbourhoods.classrooms,
     "asymmetry": shalizi_thomas.asymmetry,
     "copying": shalizi_thomas.copying,
-    "diffusion": diffusion.scenario,
-    "hidden-trait": hidden_trait.scenario,
+    "diffusion": ObservedTraits,
+    "hidden-trait": HiddenTrait,
 }
+"""Each is a function from `rng` and options to tables, or a class of options with `tables`."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,11 +54,12 @@ def simulate(
     seed = seed_of(seed)
     if not isinstance(output, str | os.PathLike | None):
         raise InputError(f"output: expected the name of a folder, not {type(output).__name__}")
-    parameters = signature(SCENARIOS[scenario]).parameters.values()
-    defaults = {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+    make, rng = SCENARIOS[scenario], np.random.default_rng(seed)
+    parameters = signature(make).parameters
+    defaults = {p.name: p.default for p in parameters.values() if p.kind is p.KEYWORD_ONLY}
     for name in sorted(options.keys() - defaults.keys()):
         raise InputError(f"{name}: the options of {scenario} are {', '.join(defaults)}")
-    tables = SCENARIOS[scenario](np.random.default_rng(seed), **options)
+    tables = make(rng, **options) if "rng" in parameters else make(**options).tables(rng)
     files = [] if output is None else _write(tables, Path(output))
     return Simulation(files, scenario, int(seed), defaults | options, tables)
 

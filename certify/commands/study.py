@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from certify.contagion.montecarlo import grid, hidden, runner
-from certify.contagion.synthetic import diffusion
+from certify.contagion.synthetic.diffusion import ObservedTraits
 from certify.errors import InputError
 from certify.support import defaults
 from certify.support.arguments import one_of, seed_of, whole_number
@@ -97,9 +97,7 @@ def _cells(
 ) -> list[dict[str, Any]]:
     cells = []
     for nodes, treatment, influence in product(sizes, treatments, influences):
-        diffusion.check_options(
-            nodes, waves, treatment, diffusion.MATCHING_SHARE, influence=influence
-        )
+        ObservedTraits(nodes=nodes, waves=waves, treatment=treatment, influence=influence)  # checks
         cell = {
             "nodes": int(nodes),
             "treatment": treatment,
@@ -140,13 +138,8 @@ def _contents(
     if scenario != "paper":
         plots = figures.rates_figure(table, hidden.ALPHA)
         return {"hidden-trait.csv": summary, "hidden-trait-estimates.csv": raw, **plots}
-    pictured = diffusion.draw(
-        np.random.default_rng(seed),
-        nodes=min(int(table.nodes.max()), _PICTURED_NODES),
-        waves=grid.WAVES,
-        treatment="threshold",
-        influence=0,
-    )
+    nodes = min(int(table.nodes.max()), _PICTURED_NODES)
+    pictured = ObservedTraits(nodes=nodes, influence=0).draw(np.random.default_rng(seed))
     return {
         "results.csv": summary,
         "estimates.csv": raw,

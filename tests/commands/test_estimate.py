@@ -9,7 +9,7 @@ from tests.contagion.estimators.samples import causes, estimate, table
 
 DATA = table(150)
 ROLES = ("--treatment", "t", "--outcome", "y", "--covariates", "a,b,region")
-NETWORK = diffusion.scenario(np.random.default_rng(0), nodes=300)
+NETWORK = diffusion.ObservedTraits(nodes=300).tables(np.random.default_rng(0))
 
 
 def test_the_command_prints_and_gives_json(run, tmp_path):
@@ -100,7 +100,7 @@ def test_a_network_pools_the_tables_of_its_waves(treatment, first):
 
 def test_the_exact_test_stands_beside_a_confounded_estimate(run, tmp_path):
     arguments = []
-    for name, frame in hidden_trait.scenario(np.random.default_rng(1)).items():
+    for name, frame in hidden_trait.HiddenTrait().tables(np.random.default_rng(1)).items():
         frame.to_csv(tmp_path / f"{name}.csv", index=False)
         arguments += [f"--{name}", tmp_path / f"{name}.csv"]
     answer = run("estimate", *arguments, "--treatment", "threshold", "--json").json

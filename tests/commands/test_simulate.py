@@ -32,7 +32,7 @@ def test_every_scenario_is_seeded_listed_and_can_be_analysed(run, tmp_path, scen
 
 @pytest.mark.parametrize(("delta", "lag"), [("0.3", 1), ("-0.4", 1), ("0.3", 0)])
 def test_pairs_follow_the_papers_distribution(delta, lag):
-    network = Influence(nodes=60_000, influence=float(delta)).draw(np.random.default_rng(0), lag)
+    network = Influence(lag, nodes=60_000, influence=float(delta)).draw(np.random.default_rng(0))
     table, exact = Dyads.of_every_tie(network).windows(), influence(Fraction(delta), lag=lag)
     expected = [float(30_000 * chance) for chance in exact.values()]
     assert chisquare([table.get(outcome, 0) for outcome in exact], expected).pvalue > 0.001

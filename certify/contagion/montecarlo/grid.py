@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,14 +41,10 @@ class Accuracy:
     failures: Mapping[str, int]
 
 
-def replicate(
-    rng: np.random.Generator, *, nodes: int, waves: int, treatment: str, influence: float
-) -> Records:
-    network = diffusion.draw(
-        rng, nodes=nodes, waves=waves, treatment=treatment, influence=influence
-    )
+def replicate(rng: np.random.Generator, **options: Any) -> Records:
+    network = diffusion.ObservedTraits(**options).draw(rng)
     records = []
-    for period, wave in enumerate(range(diffusion.STARTING_WAVES, waves), start=1):
+    for period, wave in enumerate(range(diffusion.STARTING_WAVES, options["waves"]), start=1):
         sample = trials.period_sample(network, wave, len(diffusion.COVARIATES))
         treated = network.treated[:, wave]
         truth = float(network.effects[treated].mean()) if treated.any() else None

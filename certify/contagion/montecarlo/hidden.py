@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,12 +42,8 @@ class Rate:
     verdicts: Mapping[str, int]
 
 
-def replicate(
-    rng: np.random.Generator, *, nodes: int, waves: int, treatment: str, influence: float
-) -> Records:
-    network = hidden_trait.draw(
-        rng, nodes=nodes, waves=waves, treatment=treatment, influence=influence
-    )
+def replicate(rng: np.random.Generator, **options: Any) -> Records:
+    network, treatment = hidden_trait.HiddenTrait(**options).draw(rng), options["treatment"]
     tables = network.tables()
     verdict = certify.analyze(
         edges=tables["edges"],

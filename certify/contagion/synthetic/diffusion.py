@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from certify.contagion.estimators.exposure import WAVES_BEHIND, exposure
-from certify.contagion.network import tie_matrix
+from certify.contagion.network import Network, tie_matrix
 from certify.contagion.synthetic import ergm
+from certify.contagion.synthetic.frames import tables_of
+from certify.panels.spells import Pairs
 from certify.support.arguments import one_of, real_number, whole_number
 
 COVARIATES = ("x1", "x2", "x3", "x4")
-INTERCEPT, COVARIATE_EFFECT, MATCHING_SHARE = -2.0, 0.5, 0.5
 STARTING_WAVES = 2
 STARTING_SHARE = 0.1
 FEWEST_NODES, MOST_NODES, MOST_WAVES = 50, 200_000, 200
@@ -35,105 +36,70 @@ class Diffusion:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """What a researcher would hold: traits beyond the four covariates stay hidden."""
-        nodes, waves = self.states.shape
-        names = np.arange(1, nodes + 1)
-        order = np.lexsort((self.targets, self.sources))
-        edges = {"source": names[self.sources[order]], "target": names[self.targets[order]]}
-        panel = {
-            "node": np.repeat(names, waves),
-            "wave": np.tile(np.arange(1, waves + 1), nodes),
-            "value": self.states.astype(int).ravel(),
-        }
-        covariates = {"node": names, **dict(zip(COVARIATES, self.traits.T, strict=False))}
-        return {
-            "edges": pd.DataFrame(edges),
-            "panel": pd.DataFrame(panel),
-            "covariates": pd.DataFrame(covariates),
-        }
+        order, states = np.lexsort((self.targets, self.sources)), self.states.astype(np.int8)
+        tables = tables_of(Network(states, self.sources[order], self.targets[order]))
+        tables["panel"]["value"] = tables["panel"]["value"].astype(int)
+        traits = dict(zip(COVARIATES, self.traits.T, strict=False))
+        return tables | {"covariates": pd.DataFrame({"node": np.arange(len(states)) + 1, **traits})}
 
 
-def spread(
-    rng: np.random.Generator,
-    traits: NDArray[np.intp],
-    ties: tuple[NDArray[np.intp], NDArray[np.intp]],
-    log_odds: NDArray[np.float64],
-    *,
-    influence: float,
-    treatment: str,
-    waves: int,
-) -> Diffusion:
-    """Redraw every state in every wave; `log_odds` are the nodes' own, when untreated."""
-    nodes = len(traits)
-    network = tie_matrix(ties, nodes)
-    states = np.zeros((nodes, waves))
-    treated = np.zeros((nodes, waves), dtype=bool)
-    states[:, :STARTING_WAVES] = rng.random((nodes, STARTING_WAVES)) < STARTING_SHARE
-    for wave in range(STARTING_WAVES, waves):
-        treated[:, wave] = exposure(network, states[:, :wave], treatment) == 1
-        states[:, wave] = rng.random(nodes) < expit(log_odds + influence * treated[:, wave])
-    effects = expit(log_odds + influence) - expit(log_odds)
-    return Diffusion(traits, *ties, effects, states, treated)
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """The rule, and the options that both scenarios have."""
+
+    nodes: int = 1000
+    waves: int = 5
+    treatment: str = "threshold"
+    influence: float = 1.0
+
+    def _check(self, matching_share: float, **coefficients: float) -> None:
+        whole_number("nodes", self.nodes, FEWEST_NODES, MOST_NODES)
+        whole_number("waves", self.waves, STARTING_WAVES + 1, MOST_WAVES)
+        one_of("treatment", self.treatment, WAVES_BEHIND)
+        real_number("matching_share", matching_share, 0, 1)
+        for name, value in ({"influence": self.influence} | coefficients).items():
+            real_number(name, value, -100, 100)
+
+    def _run(
+        self,
+        rng: np.random.Generator,
+        traits: NDArray[np.intp],
+        ties: Pairs,
+        log_odds: NDArray[np.float64],
+        waves: int,
+    ) -> Diffusion:
+        """Redraw every state in every wave; `log_odds` are the nodes' own, when untreated."""
+        nodes, influence, network = self.nodes, self.influence, tie_matrix(ties, self.nodes)
+        states = np.zeros((nodes, waves))
+        treated = np.zeros((nodes, waves), dtype=bool)
+        states[:, :STARTING_WAVES] = rng.random((nodes, STARTING_WAVES)) < STARTING_SHARE
+        for wave in range(STARTING_WAVES, waves):
+            treated[:, wave] = exposure(network, states[:, :wave], self.treatment) == 1
+            states[:, wave] = rng.random(nodes) < expit(log_odds + influence * treated[:, wave])
+        effects = expit(log_odds + influence) - expit(log_odds)
+        return Diffusion(traits, *ties, effects, states, treated)
 
 
-def check_options(
-    nodes: int, waves: int, treatment: str, matching_share: float, **coefficients: float
-) -> None:
-    whole_number("nodes", nodes, FEWEST_NODES, MOST_NODES)
-    whole_number("waves", waves, STARTING_WAVES + 1, MOST_WAVES)
-    one_of("treatment", treatment, WAVES_BEHIND)
-    real_number("matching_share", matching_share, 0, 1)
-    for name, value in coefficients.items():
-        real_number(name, value, -100, 100)
+@dataclass(frozen=True, kw_only=True)
+class ObservedTraits(Spread):
+    """Logistic diffusion on a homophilous network, with every confounder observed."""
 
+    intercept: float = -2.0
+    covariate_effect: float = 0.5
+    matching_share: float = 0.5
 
-def draw(
-    rng: np.random.Generator,
-    *,
-    nodes: int,
-    waves: int,
-    treatment: str,
-    influence: float,
-    intercept: float = INTERCEPT,
-    covariate_effect: float = COVARIATE_EFFECT,
-    matching_share: float = MATCHING_SHARE,
-) -> Diffusion:
-    traits = ergm.binary_traits(rng, nodes, ergm.correlation_matrix(rng, len(COVARIATES)))
-    ties = ergm.homophilous_ties(rng, traits, matching_share)
-    log_odds = intercept + covariate_effect * traits.sum(axis=1)
-    return spread(
-        rng, traits, ties, log_odds, influence=influence, treatment=treatment, waves=waves
-    )
+    def __post_init__(self) -> None:
+        effect = self.covariate_effect
+        self._check(self.matching_share, intercept=self.intercept, covariate_effect=effect)
 
+    def draw(self, rng: np.random.Generator, more_waves: int = 0) -> Diffusion:
+        traits = ergm.binary_traits(rng, self.nodes, ergm.correlation_matrix(rng, len(COVARIATES)))
+        ties = ergm.homophilous_ties(rng, traits, self.matching_share)
+        log_odds = self.intercept + self.covariate_effect * traits.sum(axis=1)
+        return self._run(rng, traits, ties, log_odds, self.waves + more_waves)
 
-def scenario(
-    rng: np.random.Generator,
-    *,
-    nodes: int = 1000,
-    waves: int = 5,
-    treatment: str = "threshold",
-    influence: float = 1.0,
-    intercept: float = INTERCEPT,
-    covariate_effect: float = COVARIATE_EFFECT,
-    matching_share: float = MATCHING_SHARE,
-) -> dict[str, pd.DataFrame]:
-    """Logistic diffusion on a homophilous network, with every confounder observed.
-
-    The first wave is the random start; with the change treatment, the first two are.
-    """
-    coefficients = {
-        "influence": influence,
-        "intercept": intercept,
-        "covariate_effect": covariate_effect,
-    }
-    check_options(nodes, waves, treatment, matching_share, **coefficients)
-    # A starting wave that the treatment never looks at would pass for a period with no effect.
-    unseen = STARTING_WAVES - WAVES_BEHIND[treatment]
-    network = draw(
-        rng,
-        nodes=nodes,
-        waves=unseen + waves,
-        treatment=treatment,
-        matching_share=matching_share,
-        **coefficients,
-    )
-    return network.last(waves).tables()
+    def tables(self, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+        """The first wave is the random start; with the change treatment, the first two are."""
+        # A starting wave that the treatment never looks at would pass for a period with no effect.
+        unseen = STARTING_WAVES - WAVES_BEHIND[self.treatment]
+        return self.draw(rng, unseen).last(self.waves).tables()

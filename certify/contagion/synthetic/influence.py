@@ -6,7 +6,7 @@ With probability |influence| they copy one of their sources instead, or oppose i
 is negative. The defaults on pairs are the paper's P_δ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ _REACH = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Influence:
+    lag: int = field(default=1, kw_only=False)  # it tells scenarios apart, so it is no option
     nodes: int = 10_000
     waves: int = 4
     influence: float = 0.3
@@ -34,6 +35,7 @@ class Influence:
     homophily: float = 0.0
     persistence: float = 0.0
     shock: float = 0.0
+    """The share who are set to 1 in the middle wave, whatever their ties."""
     missing: float = 0.0
 
     def __post_init__(self) -> None:
@@ -46,7 +48,10 @@ class Influence:
             real_number(name, getattr(self, name), 0, 1)
         check_size(self.nodes, self.waves)
 
-    def draw(self, rng: np.random.Generator, lag: int = 1) -> Network:
+    def tables(self, rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+        return tables_of(self.draw(rng))
+
+    def draw(self, rng: np.random.Generator) -> Network:
         traits = rng.random(self.nodes)
         sources, targets = self._ties(rng, traits)
         chance = 0.5 + self.homophily * (traits - 0.5)
@@ -57,10 +62,10 @@ class Influence:
             state[:] = np.where(keeps, states[wave - 1], rng.random(self.nodes) < chance)
             if wave == self.waves // 2:
                 state[rng.random(self.nodes) < self.shock] = 1
-            if wave >= lag:
+            if wave >= self.lag:
                 swayed = np.flatnonzero(rng.random(self.nodes) < abs(self.influence))
                 who, copied = tied.choose(rng, swayed)
-                state[who] = states[wave - lag, copied] ^ (self.influence < 0)
+                state[who] = states[wave - self.lag, copied] ^ (self.influence < 0)
         states[rng.random(states.shape) < self.missing] = -1
         return Network(states.T, sources, targets)
 
@@ -90,32 +95,3 @@ class Influence:
             return rng.random(len(traits))
         reflected = 1 - np.abs(1 - np.abs(rng.normal(traits, _REACH)))
         return np.asarray(np.clip(reflected, 0, 1 - 1e-12))
-
-
-def scenario(
-    lag: int,
-    rng: np.random.Generator,
-    *,
-    nodes: int = Influence.nodes,
-    waves: int = Influence.waves,
-    influence: float = Influence.influence,
-    network: str = Influence.network,
-    friends: int = Influence.friends,
-    homophily: float = 0.0,
-    persistence: float = 0.0,
-    shock: float = 0.0,
-    missing: float = 0.0,
-) -> dict[str, pd.DataFrame]:
-    """`shock` is the share who are set to 1 in the middle wave, whatever their ties."""
-    process = Influence(
-        nodes=nodes,
-        waves=waves,
-        influence=influence,
-        network=network,
-        friends=friends,
-        homophily=homophily,
-        persistence=persistence,
-        shock=shock,
-        missing=missing,
-    )
-    return tables_of(process.draw(rng, lag))

@@ -19,8 +19,8 @@ QUICK, FEW = Settings(shuffles=299), Settings(shuffles=59)
 FRIENDS = Influence(nodes=600, waves=8, network="friends", influence=0.3)
 
 
-def draw(seed=0, lag=1, **changes):
-    return replace(FRIENDS, **changes).draw(np.random.default_rng(seed), lag)
+def draw(seed=0, **changes):
+    return replace(FRIENDS, **changes).draw(np.random.default_rng(seed))
 
 
 def failed(assessment):

@@ -24,7 +24,7 @@ def test_density_and_matching_share(nodes, density):
     rng = np.random.default_rng(nodes)
     densities, shares = [], []
     for _ in range(40):
-        tables = diffusion.scenario(rng, nodes=nodes)
+        tables = diffusion.ObservedTraits(nodes=nodes).tables(rng)
         graph, _ = graph_and_states(tables)
         traits = {node: rest for node, *rest in tables["covariates"].to_numpy().tolist()}
         assert len(tables["edges"]) == 2 * graph.number_of_edges()
@@ -63,7 +63,9 @@ def test_traits_agree_as_signs_of_correlated_normals_do():
 
 @pytest.mark.parametrize("treatment", ["change", "threshold", "any"])
 def test_a_logit_recovers_the_coefficients(treatment):
-    tables = diffusion.scenario(np.random.default_rng(2), nodes=3000, treatment=treatment)
+    tables = diffusion.ObservedTraits(nodes=3000, treatment=treatment).tables(
+        np.random.default_rng(2)
+    )
     graph, states = graph_and_states(tables)
     state = states.to_dict()
 
@@ -85,7 +87,7 @@ def test_a_logit_recovers_the_coefficients(treatment):
 
 
 def test_the_hidden_trait_makes_friends_alike_without_influence_or_drift():
-    tables = hidden_trait.scenario(np.random.default_rng(3), nodes=4000)
+    tables = hidden_trait.HiddenTrait(nodes=4000).tables(np.random.default_rng(3))
     _, states = graph_and_states(tables)
     rates, edges = states.mean(axis=1), tables["edges"]
     assert list(tables["covariates"]) == ["node", "x1", "x2", "x3", "x4"]
@@ -93,11 +95,11 @@ def test_the_hidden_trait_makes_friends_alike_without_influence_or_drift():
     assert np.ptp(states.mean()) < 0.03
 
 
-@pytest.mark.parametrize("scenario", [diffusion.scenario, hidden_trait.scenario])
+@pytest.mark.parametrize("scenario", [diffusion.ObservedTraits, hidden_trait.HiddenTrait])
 @pytest.mark.parametrize(
     "option",
     [{"nodes": 3}, {"nodes": 10**9}, {"waves": 2}, {"treatment": "x"}, {"influence": math.nan}],
 )
 def test_bad_options_are_named(scenario, option):
     with pytest.raises(InputError, match=next(iter(option))):
-        scenario(np.random.default_rng(0), **option)
+        scenario(**option)
