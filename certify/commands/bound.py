@@ -12,7 +12,8 @@ from flint import fmpq
 from certify.commands.batches import Named, problems_in, settled
 from certify.commands.searching import certified, searching, tolerance_of, written_squares
 from certify.errors import InputError
-from certify.kernel.claims import Claim, Relation, Statement
+from certify.kernel.claims import Claim, Relation, Statement, Unreadable
+from certify.kernel.formulas import read_claim
 from certify.kernel.points import Enclosure
 from certify.kernel.proofs import Empty
 from certify.proving.certificate import Certificate
@@ -34,6 +35,7 @@ from certify.support.files import PathLike
 from certify.support.results import Result
 
 _SHOWN_RADII = 10**6  # an irrational coordinate is cut to a decimal this many radii coarse
+_LONGEST_TYPED = 600  # characters: a longer formula is not printed
 _SLOW_SHARE, _SLOW_SECONDS = 0.1, 1.0  # most searches have ended before either has passed
 
 
@@ -59,6 +61,8 @@ class Bound(Result):
     assumed: tuple[str, ...] = ()
     claim: str | None = None
     certificate: Certificate | None = field(default=None, repr=False)
+    typed: str | None = field(default=None, repr=False)
+    """A short polynomial as it was typed, where `claim` has it multiplied out."""
 
 
 def bound(
@@ -126,11 +130,15 @@ class _Request:
                 integer=self.integer,
                 over=self.over or problem.over,
             )
-            claim = _plain(reader.objective())
+            stated = reader.objective()
+        claim = _plain(stated)
+        is_short = len(reader.sources[0].text) <= _LONGEST_TYPED
+        typed = _as_typed(stated.conclusion) if is_short and claim is not stated else None
+        finish = partial(self._answer, sign, typed)
         objective, aim = claim.conclusion.left * sign, Aim(self.tolerance)
         load_solvers(claim)
         with searching(clock, sign) as budget:
-            insurance = _Insurance(clock, budget, partial(self._answer, sign))
+            insurance = _Insurance(clock, budget, finish)
             if self.degree is None:
                 hints = [] if claim.definitions else written_squares(reader)
                 optimum = least_value(claim, objective, aim, budget, hints, insurance.consider)
@@ -140,12 +148,12 @@ class _Request:
                 optimum = Optimum(claim, [], solve(whole, aim, budget, self.degree))
         if insurance.result and optimum.outcome.proof is None:
             return insurance.result
-        return self._answer(sign, optimum)
+        return finish(optimum)
 
-    def _answer(self, sign: int, optimum: Optimum) -> Bound:
+    def _answer(self, sign: int, typed: str | None, optimum: Optimum) -> Bound:
         size = None if self.degree is None else lp_variables(optimum.claim.constraints, self.degree)
         assumed = tuple(map(statement_text, optimum.claim.assumed))
-        return replace(self._result(optimum, sign), lp_variables=size, assumed=assumed)
+        return replace(self._result(optimum, sign), lp_variables=size, assumed=assumed, typed=typed)
 
     def _result(self, optimum: Optimum, sign: int) -> Bound:
         claim, found, end = optimum.claim, optimum.outcome, "lower" if sign > 0 else "upper"
@@ -228,6 +236,17 @@ def _plain(claim: Claim) -> Claim:
         for statement in (claim.conclusion, *claim.constraints)
     )
     return Claim(tuple(constraints), first)
+
+
+def _as_typed(conclusion: Statement) -> str | None:
+    """The kernel confirms that it is the very polynomial that the certificate will hold."""
+    if not conclusion.written:
+        return None
+    try:
+        read_claim(Claim((), conclusion))
+    except Unreadable:  # too large for its way of multiplying out
+        return None
+    return side_texts(conclusion)[0]
 
 
 def _check_polytope(claim: Claim) -> None:

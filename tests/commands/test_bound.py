@@ -221,6 +221,12 @@ def test_a_problem_too_large_for_the_time_is_not_begun(monkeypatch):
     assert certify.bound("x", "0 <= x <= 1").bound is None
 
 
+def test_the_objective_is_printed_as_typed_and_stored_in_the_first_version(run, tmp_path):
+    printed = run("bound", *PAPER, "-o", tmp_path / "proof.json").out
+    assert printed.startswith("Proved: a*(1 - p)*p <= 1/4 for")
+    assert json.loads((tmp_path / "proof.json").read_text())["version"] == 1
+
+
 def test_the_same_problem_gives_the_same_certificate():
     first, second = (certify.bound(MEDIUM.polynomial, MEDIUM.constraints, "min") for _ in "ab")
     assert first.certificate.to_json() == second.certificate.to_json()

@@ -90,9 +90,11 @@ def _findings(result: "Bound") -> list[str]:
         return [f"Proved empty: no point satisfies {hypotheses_text(claim).removeprefix('for ')}"]
     relation = claim.conclusion.relation
     optimum = "maximum" if relation == "<=" else "minimum"
-    formula, domain = side_texts(claim.conclusion)[0], hypotheses_text(claim)
-    if len(formula) > _LONGEST_SHOWN:
+    is_long = len(claim.conclusion.left) > _LONGEST_SHOWN and not claim.conclusion.written
+    formula = result.typed or ("" if is_long else side_texts(claim.conclusion)[0])
+    if not 0 < len(formula) <= _LONGEST_SHOWN:
         formula = "the objective"
+    domain = hypotheses_text(claim)
     if len(domain) > _LONGEST_SHOWN:
         domain = f"under {len(claim.constraints):,} constraints"
         domain += f", assuming {', '.join(result.assumed)}" * bool(result.assumed)
