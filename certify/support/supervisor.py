@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from threading import Thread
-from time import monotonic
+from time import monotonic, process_time
 from typing import BinaryIO, NamedTuple
 
 GRACE_SECONDS = 0.8
@@ -59,7 +59,7 @@ def supervised(command: Callable[[], int]) -> int:
     Call this before any thread is started, and so before NumPy is imported.
     """
     global _to_parent, _launched
-    _launched = monotonic()
+    _launched = monotonic() - process_time()  # Python's own start counts too
     if sys.platform == "win32":  # which cannot fork
         return command()
     status = mmap.mmap(-1, 1)
