@@ -10,27 +10,36 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 
 PLAIN = frozenset(
-    """a above abstract add adding after algebra all also always an and any apply applying arbitrary
-    are as assume assuming assumption assumptions basis be because becomes below both brackets by
-    calculation can center certificate check checked checking claim claimed clear clearing clearly
-    coefficients collecting completes completing computation computer conclude condition conditions
-    confirms consider constraint constraints corollary decomposition define defined definition
-    denominators denote denotes desired difference direct directly document domain done each easily
-    easy enumerate equivalent equivalently every everywhere exercise expand expanding expansion
-    expression factor factored factoring factorisation factorization factors finally follow
-    following follows for form formula from function get give given gives gram hand has have hence
-    here hold holds hypotheses hypothesis identity if immediate immediately implies in indeed
-    inequality is it itemize its left lemma let lhs monomial monomials multiplying must namely need
-    note notice now number numbers observe obtain obtained obvious obviously of on one our out
-    polynomial polynomials problem proof proposition prove proved proves provided put qed question
-    real reals rearranging recall remains remark required result rewrite rewriting rewritten rhs
-    right satisfied satisfies satisfy satisfying see set show showing shown shows side sides
-    simplifying simply since so solution square squares statement subject substituting substitution
-    such suffices sum suppose term terms that the then theorem therefore these this thm thus to true
-    us use using valid variable variables vector verify want we when whenever where wherever which
-    will wish with wlog write writing written yields""".split()  # noqa: SIM905
+    """a above abstract add adding after algebra all also always am an and any apply applying
+    arbitrary are arrive as assume assuming assumption assumptions attempt basis be because becomes
+    below both brackets by calculation can center certificate check checked checking checks claim
+    claimed clear clearing clearly coefficients collecting completes completing computation computer
+    conclude condition conditions confirms consider constraint constraints corollary decomposition
+    define defined definition denominators denote denotes desired difference direct directly
+    document domain done each easily easy enumerate equivalent equivalently every everywhere
+    exercise exhibiting expand expanding expansion expression factor factored factoring
+    factorisation factorization factors finally follow following follows for form formula found from
+    function get give given gives gram hand has have hence here hold holds hypotheses hypothesis i
+    identity if immediate immediately implies in indeed inequality is it itemize its just left lemma
+    let lhs like monomial monomials multiplying must my namely need note notice now number numbers
+    objective observe obtain obtained obvious obviously of on one our out please polynomial
+    polynomials problem proof proposition prove proved proves provided put qed question real reals
+    rearranging recall remains remark required result rewrite rewriting rewritten rhs right routine
+    satisfied satisfies satisfy satisfying see set show showing shown shows side sides simple
+    simplifying simply since so solution square squares statement straightforward subject
+    substituting substitution such suffices sum suppose term terms that the then theorem therefore
+    these this thm throughout thus to true try trying under us use using valid variable variables
+    vector verify want we when whenever where wherever which will wish with wlog would write writing
+    written yields""".split()  # noqa: SIM905
 )
 """No sentence made of these alone says more than its formulas and their cues do."""
+
+
+PREDICATES = frozenset(
+    """as checked clear defined easy equivalent following immediate obtained obvious proved
+    rewritten shown true valid written""".split()  # noqa: SIM905
+)
+"""All that may plainly follow `is`. Anything else says what something is."""
 
 
 def is_plain(phrase: str) -> bool:
@@ -63,13 +72,16 @@ WIDENING = _any_of(
 )
 """These may reverse a claim, strengthen it or widen its domain, wherever they stand."""
 
-NEGATING = _any_of(r"cannot fail- neither never no none nor not nothing nowhere \w+n['’]t")
-
-VERBS = _any_of(
-    """am are assum(?:e|es|ed|ing) attain- be can claim denotes? dominat- equals? exceed- exists?
-    find had has have holds? is let lies? must prove- satisf- shows? stays? suppos- takes? vanish-
-    was were"""
+NEGATING = _any_of(
+    r"cannot fail- impossib- neither never no none nor not nothing nowhere \w+n['’]t"
 )
+
+ASSERTING = _any_of(
+    """always am are assum(?:e|es|ed|ing) attain- be can cases? claim denotes? dominat- equals?
+    everywhere example exceed- exists? find had has have hint holds? is let lies? must prove-
+    satisf- shows? stays? strictly suppos- takes? vanish- was were"""
+)
+"""A title or label has none of these."""
 
 TOPICAL = _any_of(
     """all almost always angle- any assum- at_(?:least|most|best|worst) ball below best between big-

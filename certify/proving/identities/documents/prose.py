@@ -40,7 +40,7 @@ _FILLER = re.compile(
     r"\\(?:cite\w*|\w*ref|url|author|date|thanks)(?:\[[^\]]*\])?\{[^{}]*\}|https?://\S+"
     r"|(?i:without\s+(?:any\s+)?loss\s+of\s+generality|\b(?:w\.l\.o\.g|q\.e\.d|s\.t|i\.e)\b)|==>"
     r"|\bNo real values of\b|(?<=[^\W\d_]{2})-(?=hand|[A-Z])|^[ \t]*[->] |\([0-9.]+[a-z]?\)"
-    r"|(?:(?<=[A-Z][a-z])[a-z]*+|(?<=[A-Z]{2}))[ ~]+#?[0-9][0-9.]*\b(?!\s*[-+*/^])",
+    r"|\b(?P<kept>[A-Z][A-Za-z]++)[ ~]+#?[0-9][0-9.]*\b(?!\s*[-+*/^])",
     re.MULTILINE,
 )
 """References, set phrases, and the numbers of theorems."""
@@ -78,6 +78,9 @@ _UNMARKED_INEQUALITY = re.compile(r"[\w)] *(?:[<>]=|[≤≥]|\\[lg]eq?(?![A-Za-z
 _LOGIC = re.compile(r"[∃∄¬ℂ]|\\(?:n?exists|neg|mathbb)")
 _HEADING_END = re.compile(rf"(?<!,)\n(?=\s*[A-Z\\*{FORMULA}])|:(?!=)|\n\s*\Z|(?<![.!?\s])\s*\Z")
 _LONGEST_HEADING = 12  # words
+_UNCONDITIONAL = re.compile(r"\b(?:always|everywhere|all\s+(?:the\s+)?(?:reals|numbers))\b")
+_NUMBERED = re.compile(r"\b(?:Theorem|Lemma|Proposition|Corollary|Problem|Exercise)\b|\\begin\{th")
+_QUANTIFIERS = ("all", "any", "each", "every")
 _NEGATIVE = re.compile(r"(?<!non-)(?<!not )(?<!never )\bnegative\b")
 
 
@@ -109,6 +112,7 @@ class Prose:
         if not is_chosen and self._page.is_latex:
             self._check_delimiters()
         proof = self._start_of_proof(sentences)
+        self._check_is_one_statement()
         for sentence in sentences:
             if not sentence.prose.strip(f"{FORMULA}., \n"):
                 continue
@@ -121,6 +125,7 @@ class Prose:
             self._check_keeps_the_claim(sentence, said, remark)
             if not is_in_proof:
                 self._check_hypotheses(sentence)
+                self._check_keeps_the_domain(sentence, said)
                 self._check_words(sentence, said, states)
 
     def _check_delimiters(self) -> None:
@@ -130,6 +135,15 @@ class Prose:
                 cause = "this inequality is outside the mathematics: put it in $"
                 raise unread(found.start(), cause)
             done = end
+
+    def _check_is_one_statement(self) -> None:
+        """A constraint under one heading is none of a claim under the next."""
+        text, claim = self._page.text, self._roles.claim or self._identity
+        for constraint in self._roles.constraints[:1]:
+            heading = _NUMBERED.search(text, constraint.end, claim.start)
+            if heading and _NUMBERED.search(text, 0, constraint.start):
+                cause = "this could belong to an earlier statement: repeat it in the claim"
+                raise Misread(constraint.start, f"{cause}, or leave it out")
 
     def _start_of_proof(self, sentences: Sequence[Sentence]) -> int:
         """From here on, sentences argue for a claim that was stated before."""
@@ -151,7 +165,7 @@ class Prose:
             start, end = sentence.offset_of(mention.start), sentence.offset_of(mention.end)
             if mention.spoken and mention.purpose == "hypothesis":
                 prose = prose[:start] + FORMULA.ljust(end - start) + prose[end:]
-        prose = _FILLER.sub(_blank, prose)
+        prose = _FILLER.sub(lambda found: (found["kept"] or "").ljust(len(found[0])), prose)
         prose = _OF_MATRICES.sub(_blank, prose) if self._page.arrays else prose
         cut = len(prose) if sentence.remark is None else sentence.remark
         return prose[:cut], " " * cut + prose[cut:]
@@ -163,6 +177,14 @@ class Prose:
             found = found or sentence.universal or _NEGATIVE.search(said)
         if found:
             raise self._not_understood(sentence, found)
+
+    def _check_keeps_the_domain(self, sentence: Sentence, said: str) -> None:
+        """As `for x > 0, and so always` does not."""
+        roles = self._roles
+        last = max((m.end for m in (*roles.claims[:1], *roles.constraints)), default=0)
+        for found in _UNCONDITIONAL.finditer(said) if roles.claim and roles.constraints else ():
+            if sentence.position_of(found.start()) > last:
+                raise self._not_understood(sentence, found)
 
     def _check_hypotheses(self, sentence: Sentence) -> None:
         """That what was taken for a hypothesis cannot be what the sentence asserts."""
@@ -261,13 +283,17 @@ class Prose:
         """What is no plain word, proper name, variable or mark of punctuation."""
         texts = ["", *(token[0] for token in tokens), ""]
         for before, token, after in zip(texts, tokens, texts[2:], strict=False):
-            word = token[0]
+            word, before = token[0], before.lower()
             if _is_name(token) or self._is_variable(word):
-                is_set = before.lower() in ("in", "on") and not self._is_variable(word)
+                is_set = before in ("in", "on") and not self._is_variable(word)
                 is_plain = not is_set and after not in ("is", "are", "be", "has", "can", "must")
             elif word[0] == "\\":
                 is_plain = word in _PUNCTUATION or word[1:].lower() in lexicon.MARKUP
-            elif word[0].isupper() and not _is_loaded(word):
+            elif word in ("is", "are", "be") and before != "here":
+                is_plain = after in lexicon.PREDICATES or after in (FORMULA, ":", "")
+            elif (before in _QUANTIFIERS and word.isalpha()) or (before, word) == ("the", "set"):
+                is_plain = word in ("real", "reals", "numbers", "variables", "term", "terms", "the")
+            elif word[0].isupper() and not _is_loaded(word) and before not in ("for", "in", "on"):
                 is_first = not before or before in _PUNCTUATION - {"(", "["}
                 is_title = not is_first or after in (":", "(", "") or not word.istitle()
                 is_plain = is_title or word.lower() in lexicon.PLAIN
@@ -304,7 +330,7 @@ def _heading_of(sentence: Sentence) -> int:
     for end in _HEADING_END.finditer(prose, 0, stop + 1):
         heading = prose[length : end.start()]
         introduces = first and first.purpose == "hypothesis" and not prose[end.end() : stop].strip()
-        is_clause = lexicon.VERBS.search(heading) or lexicon.NEGATING.search(heading)
+        is_clause = lexicon.ASSERTING.search(heading) or lexicon.NEGATING.search(heading)
         if end.end() > stop or introduces or is_clause or len(heading.split()) > _LONGEST_HEADING:
             break
         length = end.end()
@@ -326,5 +352,5 @@ def _is_name(token: re.Match[str]) -> bool:
 
 
 def _is_loaded(word: str) -> bool:
-    patterns = lexicon.WIDENING, lexicon.NEGATING, lexicon.TOPICAL
+    patterns = lexicon.WIDENING, lexicon.NEGATING, lexicon.TOPICAL, lexicon.ASSERTING
     return any(pattern.fullmatch(word) for pattern in patterns)

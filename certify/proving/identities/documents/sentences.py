@@ -31,7 +31,8 @@ _CUES = {
     "defining": r"let|where|define|denote|put|set|with",
     "supposing": r"assum(?:e|ing)|suppose|given|consider|wlog|generality",
     "reason": r"since|because|using",
-    "condition": r"for|wherever|when|whenever|if|on|such that|satisf\w+|subject to|provided|forall",
+    "condition": r"for|wherever|when|whenever|if|on|such that|satisf\w+|subject to|provided|forall"
+    r"|under the (?:constraint|condition|assumption)s?",
     "announcing": r"claim|theorem|lemma|proposition|corollary|problem|prove|show",
     "concluding": r"then|have|implies|hence|thus|therefore|get|obtain|gives|follows|so|rightarrow",
 }
