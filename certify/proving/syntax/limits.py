@@ -20,5 +20,6 @@ MAX_BITS_IN_ALL = MAX_DIGITS_IN_ALL * 10 // 3
 TOO_MANY_DIGITS = f"this makes numbers of over {MAX_DIGITS:,} digits"
 TOO_MANY_DIGITS_IN_ALL = f"the numbers have over {MAX_DIGITS_IN_ALL:,} digits in all"
 TOO_HIGH_A_DEGREE = f"the degree may be at most {MAX_DEGREE:,}"
+TOO_MANY_SYMBOLS = f"written out, this has over {MAX_PERMUTED_SYMBOLS:,} symbols"
 TOO_MANY_TERMS = f"this multiplies out to over {MAX_EXPANDED_TERMS:,} terms"
 TOO_LARGE_IN_ALL = f"multiplied out, the formulas could take over {MAX_BITS_OF_TERMS >> 23} MiB"

@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise, permutations, starmap
 from operator import gt
 
-from certify.proving.syntax.limits import MAX_PERMUTED_SYMBOLS
+from certify.proving.syntax.limits import MAX_PERMUTED_SYMBOLS, TOO_MANY_SYMBOLS
 from certify.proving.syntax.names import ALPHABETS, natural_order
 from certify.proving.syntax.tree import (
-    Call,
     Clause,
     Expression,
     Misread,
     Name,
-    Number,
     Orbit,
-    Power,
     Product,
     Sum,
     parts_of,
+    rebuilt,
 )
 
+Renaming = Mapping[str, str]
 _Orders = Iterator[Sequence[int]]
 
 
@@ -49,53 +48,55 @@ GROUPS: dict[str, tuple[str, Callable[[int], _Orders]]] = {
 }
 
 
-class Permuter:
-    """The variables that sums run over, and the group that a sign without a subscript means."""
+def named_group(group: str, variables: Sequence[str], position: int = 0) -> list[Renaming]:
+    renamings: list[Renaming] = []
+    for order in GROUPS[group][1](len(variables)):
+        renamings.append(dict(zip(variables, (variables[i] for i in order), strict=True)))
+        if len(renamings) * len(variables) > MAX_PERMUTED_SYMBOLS:
+            raise Misread(position, TOO_MANY_SYMBOLS)
+    return renamings
 
-    def __init__(self, variables: Sequence[str], unmarked: str | None = None) -> None:
+
+class Permuter:
+    """Marked sums run over `variables`, and the others over `unmarked`, which may be any group."""
+
+    rebuilt = staticmethod(rebuilt)
+
+    def __init__(self, variables: Sequence[str], unmarked: Sequence[Renaming] = ()) -> None:
         self.variables = tuple(variables)
-        self._unmarked = unmarked
+        self._groups: dict[str | None, Sequence[Renaming]] = {None: unmarked}
         self._symbols_written = 0
 
-    def unrolled(self, orbit: Orbit) -> Sum | Product:
-        group = orbit.group or self._unmarked
-        if group is None:
+    def unrolled(self, node: Expression, names: Renaming | None = None) -> Expression:
+        """With no sum or product sign left in it, and then with its variables renamed."""
+        if names:
+            self._count(1, node)
+        if isinstance(node, Name):
+            return Name(node.start, node.end, names.get(node.name, node.name)) if names else node
+        if not isinstance(node, Orbit):
+            return self.rebuilt(node, lambda part: self.unrolled(part, names))
+        outer, copies = dict(names or {}), []
+        for member in self._group_of(node):
+            self._count(len(member), node)
+            composed = outer | {old: outer.get(new, new) for old, new in member.items()}
+            copies.append(self.unrolled(node.body, composed))
+        if node.is_product:
+            return Product(node.start, node.end, tuple(copies), ())
+        return Sum(node.start, node.end, tuple((1, copy) for copy in copies))
+
+    def _group_of(self, orbit: Orbit) -> Sequence[Renaming]:
+        if not orbit.group and not self._groups[None]:
             raise Misread(orbit.start, "this could be cyclic or symmetric: add _cyc or _sym")
         if len(self.variables) < 2:
-            raise Misread(orbit.start, "this needs two or more variables to run over")
-        copies = []
-        for order in GROUPS[group][1](len(self.variables)):
-            names = dict(zip(self.variables, (self.variables[i] for i in order), strict=True))
-            copies.append(self._renamed(orbit.body, names))
-            self._symbols_written += len(names)
-            if self._symbols_written > MAX_PERMUTED_SYMBOLS:
-                cause = f"written out, this has over {MAX_PERMUTED_SYMBOLS:,} symbols"
-                raise Misread(orbit.start, cause)
-        if orbit.is_product:
-            return Product(orbit.start, orbit.end, tuple(copies), ())
-        return Sum(orbit.start, orbit.end, tuple((1, copy) for copy in copies))
+            raise Misread(orbit.start, "this needs two or more variables: name them with --over")
+        if orbit.group and orbit.group not in self._groups:
+            self._groups[orbit.group] = named_group(orbit.group, self.variables, orbit.start)
+        return self._groups[orbit.group]
 
-    def _renamed(self, node: Expression, names: Mapping[str, str]) -> Expression:
-        def inside(part: Expression) -> Expression:
-            return self._renamed(part, names)
-
-        self._symbols_written += 1
-        match node:
-            case Number():
-                return node
-            case Name(start, end, name):
-                return Name(start, end, names.get(name, name))
-            case Sum(start, end, terms):
-                return Sum(start, end, tuple((sign, inside(term)) for sign, term in terms))
-            case Product(start, end, above, below):
-                return Product(start, end, tuple(map(inside, above)), tuple(map(inside, below)))
-            case Power(start, end, base, exponent):
-                return Power(start, end, inside(base), inside(exponent))
-            case Call(start, end, function, arguments):
-                return Call(start, end, function, tuple(map(inside, arguments)))
-            case Orbit():
-                # Its own group may not commute with this renaming, so it is written out first.
-                return inside(self.unrolled(node))
+    def _count(self, symbols: int, node: Expression) -> None:
+        self._symbols_written += symbols
+        if self._symbols_written > MAX_PERMUTED_SYMBOLS:
+            raise Misread(node.start, TOO_MANY_SYMBOLS)
 
 
 def in_cyclic_order(variables: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 Nodes are not changed once they are parsed. Freezing them would double the time to read a long sum.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -102,6 +102,22 @@ def parts_of(node: Expression) -> tuple[Expression, ...]:
         case Call():
             return node.arguments
     return ()
+
+
+def rebuilt(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """The same node with each of its parts changed."""
+    match node:
+        case Sum(start, end, terms):
+            return Sum(start, end, tuple((sign, change(term)) for sign, term in terms))
+        case Product(start, end, above, below):
+            return Product(start, end, tuple(map(change, above)), tuple(map(change, below)))
+        case Power(start, end, base, exponent):
+            return Power(start, end, change(base), change(exponent))
+        case Call(start, end, function, arguments):
+            return Call(start, end, function, tuple(map(change, arguments)))
+        case Orbit(start, end, body, group, is_product):
+            return Orbit(start, end, change(body), group, is_product)
+    return node
 
 
 def levels_of(roots: Iterable[Expression]) -> Iterator[list[Expression]]:

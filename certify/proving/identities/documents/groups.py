@@ -6,9 +6,8 @@ from math import factorial, prod
 from random import Random
 
 from certify.kernel.claims import Claim, Formula, Operation
-from certify.proving.identities.documents.substitution import Renaming, named_group
 from certify.proving.proof.stating import formula_of, formulas_of
-from certify.proving.syntax.symmetry import GROUPS
+from certify.proving.syntax.symmetry import GROUPS, Renaming, named_group
 
 _MOST_PERMUTED = 6
 """Variables for which a sum could run over all of their orders."""

@@ -12,7 +12,6 @@ from certify.proving.identities.documents.document import Excerpt
 from certify.proving.identities.documents.macros import blank
 from certify.proving.identities.documents.sentences import Mention
 from certify.proving.identities.documents.substitution import (
-    Renaming,
     Substituter,
     Unroller,
     with_short_products,
@@ -23,7 +22,7 @@ from certify.proving.proof.stating import Comparison
 from certify.proving.syntax.names import natural_order
 from certify.proving.syntax.parser import Source
 from certify.proving.syntax.reader import Names, Reader, blaming
-from certify.proving.syntax.symmetry import check_cycle, in_cyclic_order
+from certify.proving.syntax.symmetry import Renaming, check_cycle, in_cyclic_order
 from certify.proving.syntax.tree import (
     Clause,
     Expression,
@@ -236,7 +235,7 @@ class Parts:
     def parsed(self, unmarked: Sequence[Renaming] = ()) -> ParsedIdentity:
         reader, excerpt, sides = self._reader, self._excerpt, self._sides
         if self._orbits:
-            unroll = Unroller(self.cycle, unmarked)
+            unroll = Unroller(self.cycle, unmarked).unrolled
             sides = [unroll(sides[0]), *(unroll(with_short_products(side)) for side in sides[1:])]
             for clause, written in zip(self._stated, self._written, strict=True):
                 clause.sides = tuple(map(unroll, written))
