@@ -31,7 +31,7 @@ class Embedding:
             return p
 
         if old.definitions:
-            _mapped([proof, *(s.slack for s in old.conclusions)], note, tuple, tuple)
+            _mapped([proof, *(s.slack for s in old.conclusions)], _on_polynomials(note))
         conclusions = [
             Comparison(s.written[0], s.relation, s.written[1]) if s.written else s
             for s in old.conclusions
@@ -56,7 +56,14 @@ class Embedding:
     def proof(self, proof: Proof) -> Proof:
         if self._is_same:
             return proof
-        moved: Proof = _mapped(proof, self._polynomial, self.point, self._permutation)
+
+        def change(part: Any, key: str) -> Any:
+            if key in ("over", "permutations"):
+                return tuple(map(self._permutation, part))
+            return self.point(part) if key == "point" else on_polynomials(part, key)
+
+        on_polynomials = _on_polynomials(self._polynomial)
+        moved: Proof = _mapped(proof, change)
         return moved
 
     def point(self, point: Point) -> Point:
@@ -71,43 +78,28 @@ class Embedding:
         return tuple(moved.get(place, place) for place in range(self.claim.ring.nvars()))
 
 
-def _mapped(
-    whole: Any,
-    polynomial: Callable[[Polynomial], Polynomial],
-    point: Callable[[Point], Point],
-    permutation: Callable[[Permutation], Permutation],
-) -> Any:
-    """Any part of a proof, with these applied to all in it that depends on the ring."""
+_Change = Callable[[Any, str], Any]
+"""From a part of a proof and its field's name to its replacement, or to None to look inside it."""
 
-    def mapped(part: Any, key: str = "") -> Any:
-        if key == "point":
-            return point(part)
-        if key in ("over", "permutations"):
-            return tuple(map(permutation, part))
-        if isinstance(part, Polynomial):
-            return part if key == "terms" else polynomial(part)
-        if isinstance(part, Fact):
-            return Fact(polynomial(part.polynomial), part.sign)
-        if isinstance(part, tuple | list):
-            return tuple(map(mapped, part))
-        if is_dataclass(part) and not isinstance(part, type):
-            return replace(
-                part, **{f.name: mapped(getattr(part, f.name), f.name) for f in fields(part)}
-            )
-        return part
 
-    return mapped(whole)
+def _mapped(part: Any, change: _Change, key: str = "") -> Any:
+    if (changed := change(part, key)) is not None:
+        return changed
+    if isinstance(part, Fact):
+        return Fact(_mapped(part.polynomial, change), part.sign)
+    if isinstance(part, tuple | list):
+        return tuple(_mapped(item, change) for item in part)
+    if is_dataclass(part) and not isinstance(part, type):
+        names = [field.name for field in fields(part)]
+        return replace(part, **{key: _mapped(getattr(part, key), change, key) for key in names})
+    return part
+
+
+def _on_polynomials(change: Callable[[Polynomial], Polynomial]) -> _Change:
+    """An identity's terms are in its factors, and not in the claim's ring."""
+    return lambda p, key: p if key == "terms" else change(p) if isinstance(p, Polynomial) else None
 
 
 def with_identities(proof: Proof, change: Callable[[Identity], Identity]) -> Proof:
-    def mapped(part: Any) -> Any:
-        if isinstance(part, Identity):
-            return change(part)
-        if type(part) is tuple:
-            return tuple(map(mapped, part))
-        if is_dataclass(part) and not isinstance(part, type):
-            return replace(part, **{f.name: mapped(getattr(part, f.name)) for f in fields(part)})
-        return part
-
-    changed: Proof = mapped(proof)
+    changed: Proof = _mapped(proof, lambda p, _: change(p) if isinstance(p, Identity) else None)
     return changed

@@ -9,10 +9,10 @@ from certify.proving.identities.reasons import (
     indefinite_text,
     shortened,
 )
-from certify.proving.identities.signs.forms import constant_of
 from certify.proving.identities.signs.products import ClearedSum
 from certify.proving.identities.signs.tally import Fault
 from certify.proving.proof.stating import formula_of, formulas_of
+from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.parser import Source
 from certify.proving.syntax.text import formula_text, polynomial_text
 from certify.proving.syntax.tree import Span

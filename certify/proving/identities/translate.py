@@ -23,7 +23,7 @@ from certify.proving.identities.conditions import (
     with_evident_conditions,
 )
 from certify.proving.identities.explanations import Explainer
-from certify.proving.identities.signs.forms import ONE, Form, constant_of, product_form, shape_of
+from certify.proving.identities.signs.forms import ONE, Form, product_form, shape_of
 from certify.proving.identities.signs.gram import factorised
 from certify.proving.identities.signs.knowledge import factors_of
 from certify.proving.identities.signs.products import (
@@ -37,6 +37,7 @@ from certify.proving.identities.signs.products import (
 from certify.proving.identities.signs.tally import Factoriser, Fault, Signs
 from certify.proving.proof.building import each
 from certify.proving.proof.stating import Comparison, claim_of
+from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.parser import Source
 from certify.proving.syntax.tree import Expression, Misread, Span, Sum
 

@@ -32,7 +32,7 @@ _LOW_POWER = limits.MAX_DEGREE // _FEW_FACTORS
 
 
 def constant_of(polynomial: Polynomial) -> fmpq:
-    """The value of a constant polynomial."""
+    """The value of a constant; of any other polynomial, its leading coefficient."""
     return fmpq(0) if polynomial.is_zero() else polynomial.leading_coefficient()
 
 

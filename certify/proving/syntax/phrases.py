@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from certify.proving.syntax.tree import Misread
 
 _NAME = r"(?:\\[a-z]+|[^\W\d_])[0-9]*(?:_[0-9]|_\{[0-9]+\}|[₀-₉])?"
-_BETWEEN_NAMES = r"[\s$]*,[\s$]*(?:and[\s$]+)?|[\s$]+and[\s$]+"
+BETWEEN_NAMES = r"[\s$]*,[\s$]*(?:and[\s$]+)?|[\s$]+and[\s$]+"
 _TRIANGLE = re.compile(
-    rf"(?<![\w\\])(?P<names>{_NAME}(?:(?:{_BETWEEN_NAMES}){_NAME}){{2,3}})[\s$]+(?:(?:be|are)\s+)?"
+    rf"(?<![\w\\])(?P<names>{_NAME}(?:(?:{BETWEEN_NAMES}){_NAME}){{2,3}})[\s$]+(?:(?:be|are)\s+)?"
     r"(?:the\s+)?(?:(?:lengths\s+of\s+(?:the\s+)?)?sides|side[-\s]?lengths)\s+of\s+a\s+triangle\b"
 )
 _BEFORE_A_HYPOTHESIS = re.compile(
@@ -50,7 +50,7 @@ def could_start_a_hypothesis(text: str, position: int) -> bool:
 def triangles_in(text: str) -> Iterator[tuple[re.Match[str], str]]:
     """Each `a, b, c are the sides of a triangle`, with the constraints that it stands for."""
     for found in _TRIANGLE.finditer(text) if "triangle" in text else ():
-        names = re.split(_BETWEEN_NAMES, found["names"])
+        names = re.split(BETWEEN_NAMES, found["names"])
         if len(set(names)) == len(names) == 3 and could_start_a_hypothesis(text, found.start()):
             a, b, c = names
             yield found, f"{a}<{b}+{c};{b}<{c}+{a};{c}<{a}+{b}"

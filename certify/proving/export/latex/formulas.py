@@ -14,7 +14,7 @@ Signed = tuple[bool, Math]
 
 _DIGIT, _SCRIPT, _BRACKET, _SIGN, _RELATION, _THIN_SPACE = 5.0, 4.0, 3.9, 12.3, 13.4, 1.7
 _LONGEST_NUMBER = 48  # digits on one line
-_COMMA_COST, _RELATION_COST, _SUM_COST, _PRODUCT_COST, _BRACKET_COST = 0, 1, 2, 3, 2
+_RELATION_COST, _SUM_COST, _PRODUCT_COST, _BRACKET_COST = 1, 2, 3, 2
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "=": "=", "<": "<", ">": ">", "!=": r"\ne", "in": r"\in"}
 _FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac")
 _WIDEST_UNBROKEN = 260  # a fraction or a root, which must leave room on its line for a left side

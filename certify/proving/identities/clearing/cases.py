@@ -14,7 +14,6 @@ from certify.proving.identities.clearing.relations import Ideal, Relations
 from certify.proving.identities.signs.forms import (
     ONE,
     Form,
-    constant_of,
     multiplied,
     product_form,
     times,
@@ -22,6 +21,7 @@ from certify.proving.identities.signs.forms import (
 )
 from certify.proving.identities.signs.knowledge import Knowledge, factors_of
 from certify.proving.proof.building import Factor
+from certify.proving.syntax.evaluate import constant_of
 
 _MOST_CASES = 400
 _MOST_NONZERO = 12

@@ -67,7 +67,7 @@ class _Uses:
     def __init__(self, sentences: list[Sentence], text: str, given: set[str]) -> None:
         self._sentences, self._given = sentences, given
         mentions = [mention for sentence in sentences for mention in sentence.mentions]
-        self._words = {id(m): words_in(m.spoken or text[m.start : m.end]) for m in mentions}
+        self._words = {id(m): words_in(m.text_in(text)) for m in mentions}
         hypotheses = (mention for mention in mentions if mention.purpose == "hypothesis")
         constraints = (m for m in hypotheses if m.spoken or not naming_in(text, m))
         self._constrained = given.union(*(self._words[id(mention)] for mention in constraints))
@@ -86,7 +86,7 @@ class _Uses:
             return True
         for home in self._sentences:
             is_clause = home is sentence and mention.cue == "defining"  # A >= B, where A = ...
-            is_quantified = home.is_universal and name in home.quantified
+            is_quantified = home.universal and name in home.quantified
             for claim in home.of("claim"):
                 is_later = claim.end <= mention.start and not is_clause
                 if (is_later or is_quantified) and is_used(name, self._words[id(claim)]):

@@ -27,7 +27,7 @@ from certify.proving.identities.documents.sentences import (
 )
 from certify.proving.syntax.names import GREEK, is_upright, letters_of, spelling
 from certify.proving.syntax.parser import SECOND_CASE
-from certify.proving.syntax.phrases import could_start_a_hypothesis
+from certify.proving.syntax.phrases import BETWEEN_NAMES, could_start_a_hypothesis
 from certify.proving.syntax.tokens import WORD
 from certify.proving.syntax.tree import Misread, Span
 
@@ -53,7 +53,7 @@ _NOT_ALL_ZERO = re.compile(
     r"\b(?:not\s+(?:all|both)|no\s+two\s+of\s+(?:which|them)\s+are)\s+zero\b"
 )
 _NAME = rf"(?<![\w\\])(?![A-Za-z]{{2}})(?:{WORD})"
-_NAMES = rf"(?P<names>{_NAME}(?:(?:\s*,\s*(?:and\s+)?|\s+and\s+){_NAME})*+)"
+_NAMES = rf"(?P<names>{_NAME}(?:(?:{BETWEEN_NAMES}){_NAME})*+)"
 _DECLARED = [
     re.compile(rf"{_NAMES}\s+(?:be|are|is|denotes?)\s+(?:(?:an?|two|three|four)\s+)?{KINDS}"),
     re.compile(rf"\b(?i:for|all|any|every|each|given|the)\s+{KINDS}\s+(?={_NAMES}|{FORMULA})"),
@@ -311,8 +311,8 @@ class Prose:
         return is_used(name, self._variables)
 
     def _text_of(self, span: Span) -> str:
-        spoken = span.spoken if isinstance(span, Mention) else ""
-        return spoken or self._page.text[span.start : span.end]
+        text = self._page.text
+        return span.text_in(text) if isinstance(span, Mention) else text[span.start : span.end]
 
     def _not_understood(self, sentence: Sentence, found: re.Match[str]) -> Misread:
         place, word = sentence.position_of(found.start()), " ".join(found[0].split())

@@ -56,12 +56,12 @@ def roles_in(sentences: list[Sentence], identity: Mention, text: str) -> Roles:
         roles.constraints = _domain_of(claim, home, identity, own, hypotheses, text)
     else:
         home = own
-        roles = Roles(constraints=[m for s, m in hypotheses if s is own or not own.is_universal])
+        roles = Roles(constraints=[m for s, m in hypotheses if s is own or not own.universal])
     if roles.restated[_MOST_RESTATED:]:
         raise unread(roles.restated[0].start, "there are many claims: keep one")
     for mention in roles.restated:
         other = _home_of(mention, sentences)
-        has_domain = other.is_universal or (other.of("hypothesis") and other is not own)
+        has_domain = other.universal or (other.of("hypothesis") and other is not own)
         if other is not home and has_domain:
             raise unread(mention.start, "this is a second claim: remove it")
     stated = set(map(id, roles.constraints))
@@ -103,18 +103,18 @@ def _domain_of(
         if sentence is home:
             if mention.start > claim.start and mention.cue in ("supposing", "reason", "domain"):
                 return (
-                    not home.is_universal
+                    not home.universal
                     and mention.start < identity.start
                     and mention.cue != "reason"
                 )
             return not claim.start < identity.start < mention.start
-        if mention.start > home.start or not home.is_universal:
+        if mention.start > home.start or not home.universal:
             return mention.start < home.start
-        letters = set("".join(words_in(mention.spoken or text[mention.start : mention.end])))
+        letters = set("".join(words_in(mention.text_in(text))))
         return bool(home.quantified) and not letters & home.quantified
 
     stated = [mention for sentence, mention in hypotheses if is_stated(sentence, mention)]
-    if home.is_universal or (stated and home.of("hypothesis")):
+    if home.universal or (stated and home.of("hypothesis")):
         return stated
     later = (
         mention

@@ -16,7 +16,7 @@ from certify.proving.identities.documents.passages import (
     passages_of,
     trimmed,
 )
-from certify.proving.syntax.phrases import could_start_a_hypothesis, triangles_in
+from certify.proving.syntax.phrases import BETWEEN_NAMES, could_start_a_hypothesis, triangles_in
 from certify.proving.syntax.tree import Span
 
 Purpose = Literal["equation", "claim", "hypothesis", "stray"]
@@ -25,7 +25,7 @@ FORMULA = "\ufffc"
 """Stands in a sentence's prose where a formula was."""
 
 _NAME = r"(?:\\[A-Za-z]+|[^\W\d_])[0-9]*(?:_\{?\w+\}?)?"
-_NAMES = rf"(?<![\w\\]){_NAME}(?:(?:\s*,\s*(?:and\s+)?|\s+and\s+){_NAME}(?!\w)){{0,30}}(?!\w)"
+_NAMES = rf"(?<![\w\\]){_NAME}(?:(?:{BETWEEN_NAMES}){_NAME}(?!\w)){{0,30}}(?!\w)"
 _CUES = {
     "domain": r"(?:constraints?|domain|assumptions?|hypothes[ie]s|subject to)\**\s*:",
     "defining": r"let|where|define|denote|put|set|with",
@@ -85,6 +85,9 @@ class Mention(Span):
     is_inline: bool = False
     spoken: str = ""
 
+    def text_in(self, text: str) -> str:
+        return self.spoken or text[self.start : self.end]
+
 
 @dataclass(slots=True)
 class Sentence(Span):
@@ -110,10 +113,6 @@ class Sentence(Span):
     @property
     def universal(self) -> re.Match[str] | None:
         return _UNIVERSAL.search(self.prose)
-
-    @property
-    def is_universal(self) -> bool:
-        return bool(self.universal)
 
     @property
     def quantified(self) -> set[str]:
@@ -184,7 +183,7 @@ def _signs_in(prose: str) -> Iterator[tuple[re.Match[str], str]]:
             if len(signs) == 1 and (
                 not is_subject or could_start_a_hypothesis(prose, found.start())
             ):
-                names = re.split(r"\s*,\s*(?:and\s+)?|\s+and\s+", found["names"])
+                names = re.split(BETWEEN_NAMES, found["names"])
                 yield found, ", ".join(f"{name} {signs[0]} 0" for name in names)
 
 

@@ -107,7 +107,7 @@ class Parts:
     def _source_of(self, mention: Mention) -> Source:
         """A plain hypothesis keeps only its line and column, which is all that messages need."""
         text = self._excerpt.text
-        before, own = text[: mention.start], mention.spoken or text[mention.start : mention.end]
+        before, own = text[: mention.start], mention.text_in(text)
         if mention.purpose == "hypothesis" and not _SUM_SIGN.search(own):
             before = "\n" * before.count("\n") + before.rpartition("\n")[2]
         return Source(blank(before) + own, self._excerpt.shown.label)

@@ -30,7 +30,6 @@ from certify.proving.identities.mending.refit import refitted, snapped
 from certify.proving.identities.signs.forms import (
     ZERO,
     Form,
-    constant_of,
     form_of,
     product_form,
     times,
@@ -39,6 +38,7 @@ from certify.proving.identities.signs.forms import (
 from certify.proving.proof.building import each, identities_of, with_lemmas
 from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import decimal_below
+from certify.proving.syntax.evaluate import constant_of
 
 _FEW_TERMS = 40
 """Up to this many, an exact linear program is quick, and is tried before the engine."""

@@ -9,17 +9,12 @@ from flint import fmpq
 from certify.kernel.claims import Polynomial, Ring
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.identities.mending.engine import Shortfall, short_by
-from certify.proving.identities.signs.forms import (
-    Form,
-    constant_of,
-    form_of,
-    product_form,
-    value_of,
-)
+from certify.proving.identities.signs.forms import Form, form_of, product_form, value_of
 from certify.proving.proof.building import identity_of, text_key, weights_of
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.rationals import simplest_near
 from certify.proving.search.solvers.combination import Combinations
+from certify.proving.syntax.evaluate import constant_of
 
 Root = tuple[fmpq, Polynomial]
 """The weight of a square, and its base."""

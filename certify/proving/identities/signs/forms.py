@@ -82,11 +82,6 @@ def value_of(identity: Identity, ring: Ring) -> Polynomial:
     return sum((times(m.times, m.equality) for m in identity.multiples), products)
 
 
-def constant_of(polynomial: Polynomial) -> fmpq:
-    """The value of a constant; of any other polynomial, its leading coefficient."""
-    return polynomial.leading_coefficient() if len(polynomial) else ZERO
-
-
 def shape_of(polynomial: Polynomial) -> str:
     """The same for polynomials that differ by a constant factor other than zero."""
     return text_of(polynomial / polynomial.leading_coefficient())

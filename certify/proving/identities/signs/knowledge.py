@@ -12,7 +12,6 @@ from certify.proving.identities.signs.forms import (
     ONE,
     ZERO,
     Form,
-    constant_of,
     exact_quotient,
     multiplied,
     product_form,
@@ -22,6 +21,7 @@ from certify.proving.identities.signs.forms import (
 from certify.proving.identities.signs.gram import Indefinite, factorised, squares_form
 from certify.proving.identities.signs.surds import Surds
 from certify.proving.proof.building import Factor, steps_of, unfolded, with_lemmas
+from certify.proving.syntax.evaluate import constant_of
 
 Signed = tuple[int, Form]
 """sign · value = form."""

@@ -12,10 +12,11 @@ from flint import fmpq
 from certify.kernel.claims import Claim, Formula, Operation, Polynomial, Unreadable
 from certify.kernel.formulas import Glossary
 from certify.kernel.limits import total
-from certify.proving.identities.signs.forms import ONE, ZERO, constant_of, multiplied, shape_of
+from certify.proving.identities.signs.forms import ONE, ZERO, multiplied, shape_of
 from certify.proving.identities.signs.gram import Matrix, QuadraticForm, gram_value
 from certify.proving.syntax import limits
 from certify.proving.syntax.convert import Converter
+from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.symmetry import Permuter
 from certify.proving.syntax.tree import (
     Call,

@@ -11,7 +11,6 @@ from certify.kernel.proofs import Multiple, Square
 from certify.proving.identities.signs.forms import (
     ONE,
     Form,
-    constant_of,
     exact_quotient,
     product_form,
     shape_of,
@@ -27,6 +26,7 @@ from certify.proving.identities.signs.knowledge import Knowledge, Signed
 from certify.proving.identities.signs.products import Addend, Base, Factoring
 from certify.proving.proof.building import Factor
 from certify.proving.proof.terms import WeightedRow
+from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.tree import Span
 
 Factoriser = Callable[[Matrix], list[WeightedRow] | Indefinite]
