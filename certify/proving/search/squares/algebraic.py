@@ -21,14 +21,11 @@ _SINGULAR = 1e-8
 
 
 @dataclass(frozen=True)
-class Curve:
-    """Coordinates that are polynomials in one parameter.
-
-    With a `modulus`, the parameter is one of its roots and this is a single algebraic point.
-    """
+class AlgebraicPoint:
+    """Coordinates that are polynomials in one root of `modulus`."""
 
     coordinates: tuple[fmpq_poly, ...]
-    modulus: fmpq_poly | None = None
+    modulus: fmpq_poly
 
     def monomials(self, exponents: Sequence[Sequence[int]]) -> list[fmpq_poly]:
         tables = [[fmpq_poly([1])] for _ in self.coordinates]
@@ -37,9 +34,9 @@ class Curve:
             value = tables[0][0]
             for table, x, k in zip(tables, self.coordinates, powers, strict=True):
                 while len(table) <= k:
-                    table.append(table[-1] * x % self.modulus if self.modulus else table[-1] * x)
+                    table.append(table[-1] * x % self.modulus)
                 value = value * table[k] if k else value
-            values.append(value % self.modulus if self.modulus else value)
+            values.append(value % self.modulus)
         return values
 
     def value(self, polynomial: Polynomial) -> fmpq_poly:
@@ -49,8 +46,8 @@ class Curve:
         return sum((c * monomial for c, monomial in terms), fmpq_poly())
 
 
-def rational_point(point: Sequence[fmpq]) -> Curve:
-    return Curve(tuple(fmpq_poly([x]) for x in point), fmpq_poly([0, 1]))
+def rational_point(point: Sequence[fmpq]) -> AlgebraicPoint:
+    return AlgebraicPoint(tuple(fmpq_poly([x]) for x in point), fmpq_poly([0, 1]))
 
 
 def simple_rational(number: float, tolerance: float, denominator: int) -> fmpq | None:
@@ -125,7 +122,7 @@ def _minimal_polynomial(number: fmpq) -> fmpq_poly | None:
     return None
 
 
-def recognised(point: Sequence[fmpq]) -> Curve | None:
+def recognised(point: Sequence[fmpq]) -> AlgebraicPoint | None:
     """The point in terms of one algebraic number: a combination of its coordinates."""
     generator, modulus, count = fmpq(0), fmpq_poly([0, 1]), 0
     for _ in range(len(point) + 1):
@@ -135,7 +132,7 @@ def recognised(point: Sequence[fmpq]) -> Curve | None:
                 break
             coordinates.append(fmpq_poly(relation[1:]) / -relation[0])
         else:
-            return Curve(tuple(coordinates), modulus)
+            return AlgebraicPoint(tuple(coordinates), modulus)
         generator += (count := count + 1) * x
         if (found := _minimal_polynomial(generator)) is None:
             return None

@@ -34,14 +34,11 @@ def spans_of(equations: Equations) -> list[Subspace]:
 
 
 def vanishing(spans: Sequence[Subspace], zeros: Zeros, start: int = 0) -> list[Subspace]:
-    """The squares that vanish as they must on the zeros' curves from `start` on."""
+    """The squares that vanish as they must at the zeros from `start` on."""
     found = []
     for span in spans:
-        block = span.block
         zeros.algebra.inequality.setting.budget.check()
-        rows = (
-            [] if block.is_multiplier else zeros.conditions(block, block.monomials.tolist(), start)
-        )
+        rows = [] if span.block.is_multiplier else zeros.conditions(span.block, start)
         found.append(_subject_to(span, fmpq_mat(rows)) if rows else span)
     return [span for span in found if len(span)]
 

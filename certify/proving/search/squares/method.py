@@ -149,7 +149,7 @@ class _Solver:
                 return squares
         if not self.zeros.is_deep:
             yield _ZERO_SEARCH_COST
-            known = len(self.zeros.curves)
+            known = len(self.zeros.points)
             self.zeros.deepen()
             smaller = vanishing(spans, self.zeros, known)
             if sum(map(len, smaller)) < sum(sizes):

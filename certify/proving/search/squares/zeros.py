@@ -1,29 +1,26 @@
-"""Where an inequality is tight. Every term of its proof must vanish there, and as fast as the goal.
+"""Where an inequality is tight. Every term of its proof must vanish there.
 
-If the goal has order k along a feasible arc and a product of facts has order j, then what is
-squared beside that product has order at least (k - j)/2.
+So what is squared must, beside any product of facts that does not.
 """
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations, product
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq
 
 from certify.kernel.claims import Fact
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.squares.algebra import Algebra
 from certify.proving.search.squares.algebraic import (
-    Curve,
+    AlgebraicPoint,
     rational_point,
     recognised,
     refined,
     simple_rational,
 )
 from certify.proving.search.squares.gram import Summand
-from certify.proving.search.squares.lattices import kernel_of
 from certify.proving.search.squares.samples import NOISE, Sampled, Samples
 from certify.proving.search.terms import terms_of
 
@@ -35,21 +32,15 @@ _NEAR = 2e-3
 """Descent stops about this far from a zero at which the goal is flat."""
 _APART = 0.15
 """Descents start at least this far from each other, and from known zeros."""
-_ENDLESS = 10**6
-
-
-def _order(series: fmpq_poly) -> int:
-    return next((k for k, c in enumerate(series.coeffs()) if c), _ENDLESS)
 
 
 class Zeros:
-    """`curves` are exact. At first they are the simple rational zeros, and `deepen` finds more."""
+    """`points` are exact. At first they are the simple rational zeros, and `deepen` finds more."""
 
     def __init__(self, algebra: Algebra) -> None:
-        self.algebra, self.curves = algebra, list[tuple[Curve, int]]()
+        self.algebra, self.points = algebra, list[AlgebraicPoint]()
         self._goal, self._facts = Sampled(algebra.goal), [Sampled(p) for _, p in algebra.facts]
         self._known: list[Floats] = []
-        self._rational: list[list[fmpq]] = []
         self._plain = slice(len(algebra.frame.names), None)
         self.is_deep = self.is_refuted = False
         weights = algebra.weights
@@ -57,9 +48,10 @@ class Zeros:
         points = self._normalised(self.samples.closure)
         values = np.abs(self._goal.relative(points))
         self._tight, self._loose = points[:, values < NOISE].T, points[:, values.argsort()].T
+        count = 0
         for point in self._tight[: 20 * _MOST_ZEROS]:
-            if len(self._rational) < _MOST_ZEROS and not self._is_known(point, 1e-9):
-                self._add_rational(point, 1e-12)
+            if count < _MOST_ZEROS and not self._is_known(point, 1e-9):
+                count += self._add_rational(point, 1e-12)
 
     @cached_property
     def samples(self) -> Samples:
@@ -80,34 +72,23 @@ class Zeros:
             bool(self._known) and np.abs(np.array(self._known) - point).max(axis=1).min() < radius
         )
 
-    def _add(self, curve: Curve, order: int) -> None:
-        images = {
-            tuple(tuple(x.coeffs()) for x in moved): moved
-            for moved in (tuple(curve.coordinates[i] for i in g) for g in self.algebra.group)
-        }
-        self.curves += [(Curve(moved, curve.modulus), order) for moved in images.values()]
-
-    def _add_point(self, curve: Curve, point: Floats) -> bool:
-        if any(curve.value(p) for p in (self.algebra.goal, *self.algebra.equalities)):
+    def _add_point(self, zero: AlgebraicPoint, point: Floats) -> bool:
+        if any(zero.value(p) for p in (self.algebra.goal, *self.algebra.equalities)):
             return False
         for (_, fact), sampled in zip(self.algebra.facts, self._facts, strict=True):
-            if sampled.relative(point[:, None])[0] < NOISE and curve.value(fact):
+            if sampled.relative(point[:, None])[0] < NOISE and zero.value(fact):
                 return False
-        self._add(curve, 1)
+        moved = (tuple(zero.coordinates[i] for i in g) for g in self.algebra.group)
+        images = {tuple(tuple(x.coeffs()) for x in image): image for image in moved}
+        self.points += [AlgebraicPoint(image, zero.modulus) for image in images.values()]
         self._known += [point[list(g)] for g in self.algebra.group]
         return True
 
     def _add_rational(self, point: Floats, tolerance: float) -> bool:
-        exact = [
-            x
-            for x in (simple_rational(x, tolerance, 144 if tolerance < 1e-6 else 12) for x in point)
-            if x is not None
-        ]
-        if len(exact) < len(point):
+        near = (simple_rational(x, tolerance, 144 if tolerance < 1e-6 else 12) for x in point)
+        if len(exact := [x for x in near if x is not None]) < len(point):
             return False
-        if is_added := self._add_point(rational_point(exact), np.array(list(map(float, exact)))):
-            self._rational.append(exact)
-        return is_added
+        return self._add_point(rational_point(exact), np.array(list(map(float, exact))))
 
     def deepen(self) -> None:
         self.is_deep, tried = True, 0
@@ -119,9 +100,6 @@ class Zeros:
             value = self._goal.relative(point[:, None])[0]
             if abs(value) < _NEARLY_ZERO and not self._is_known(point, _NEAR):
                 _ = self._add_rational(point, _NEAR) or self._add_algebraic(point, is_sample=False)
-        if not self.algebra.equalities:
-            for zero in self._rational:
-                self._add_arcs(zero)
 
     def _descended(self) -> Iterator[Floats]:
         from certify.proving.search.points.local import LocalSolver  # SciPy's solvers load slowly
@@ -165,68 +143,14 @@ class Zeros:
         precise = refined(self.algebra.goal, [*self.algebra.equalities, *active], point, fixed)
         if precise is None or self._is_known(point := np.array(list(map(float, precise))), 1e-9):
             return False
-        return (curve := recognised(precise)) is not None and self._add_point(curve, point)
+        return (zero := recognised(precise)) is not None and self._add_point(zero, point)
 
-    def _add_arcs(self, zero: list[fmpq]) -> None:
-        """Straight lines from it on which the goal is flatter than a simple zero explains."""
-        algebra, size = self.algebra, len(zero)
-        slopes = [algebra.goal.derivative(i) for i in range(size)]
-        hessian = [[slope.derivative(j)(*zero) for j in range(size)] for slope in slopes]
-        active = [p for _, p in algebra.facts if not p(*zero)]
-        normals = [[p.derivative(i)(*zero) for i in range(size)] for p in active]
-        directions = list(product((0, 1, -1), repeat=size)) if size < 5 else []
-        directions += [
-            tuple(s * (i == j) for j in range(size)) for i in range(size) for s in (1, -1)
-        ]
-        for rows in (hessian, _along(hessian, normals)):
-            flat = [np.array(list(map(int, row))) for row in kernel_of(rows).tolist()]
-            flat += [u + k * v for u, v in combinations(flat, 2) for k in (1, 2, -3)]
-            directions += [tuple(map(int, s * v)) for v in flat for s in (1, -1)]
-        moves = np.array(directions, float)
-
-        def floats(rows: list[list[fmpq]]) -> Floats:
-            return np.array([list(map(float, row)) for row in rows]).reshape(len(rows), size)
-
-        rates = moves @ floats(normals).T
-        gradient, curvature = floats([[slope(*zero) for slope in slopes]])[0], floats(hessian)
-        is_level = np.abs(moves @ gradient) <= NOISE * np.abs(gradient).sum()
-        is_flat = (
-            np.abs(((moves @ curvature) * moves).sum(axis=1)) <= NOISE * np.abs(curvature).sum()
-        )
-        is_useful = (rates >= 0).all(axis=1) & is_level & (is_flat | rates.any(axis=1))
-        seen = set()
-        for index in np.flatnonzero(is_useful):
-            if (
-                key := directions[index] if is_flat[index] else (*(rates[index] > 0), None)
-            ) in seen:
-                continue
-            seen.add(key)
-            arc = Curve(
-                tuple(fmpq_poly([x, d]) for x, d in zip(zero, directions[index], strict=True))
-            )
-            series = [arc.value(p) for p in active]
-            is_ray = fmpq_mat([zero, directions[index]]).rank() < 2 and self._scaling.any()
-            if len(seen) < _MOST_ZEROS and not is_ray and all(s[_order(s)] >= 0 for s in series):
-                self._add(arc, _order(arc.value(algebra.goal)))
-
-    def conditions(
-        self, block: Summand, monomials: list[list[int]], start: int
-    ) -> list[list[fmpq]]:
-        """What the curves from `start` on require of the coefficients of a block's squares."""
-        rows = []
-        for curve, order in self.curves[start:]:
-            if not (weight := curve.value(block.product.value)):
-                continue
-            count = curve.modulus.degree() if curve.modulus else (order - _order(weight) + 1) // 2
-            if count > 0:
-                values = curve.monomials(monomials)
-                count = min(count, max(value.length() for value in values))
+    def conditions(self, block: Summand, start: int) -> list[list[fmpq]]:
+        """What the points from `start` on require of the coefficients of a block's squares."""
+        rows, monomials = [], block.monomials.tolist()
+        for zero in self.points[start:]:
+            if zero.value(block.product.value):
+                values = zero.monomials(monomials)
+                count = max(value.length() for value in values)
                 rows += [[value[k] for value in values] for k in range(count)]
         return rows
-
-
-def _along(hessian: list[list[fmpq]], normals: list[list[fmpq]]) -> list[list[fmpq]]:
-    """Conditions for a direction within the active facts' face on which the Hessian is zero."""
-    if not normals or not (face := fmpq_mat(kernel_of(normals))).nrows():
-        return hessian
-    return [*normals, *(face * fmpq_mat(hessian)).tolist()]
