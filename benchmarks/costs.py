@@ -19,14 +19,13 @@ from benchmarks.markdown import table
 from benchmarks.problems import FAMILIES, family
 from certify.proving.search.budget import Budget
 from certify.proving.search.lifted.bases import Ansatz, cliques_for, full_bases, monomial_count
+from certify.proving.search.lifted.handelman import ProductProgram
+from certify.proving.search.lifted.products import Products, closure, maximal
 from certify.proving.search.lifted.putinar import CellRelaxation, MomentRelaxation
 from certify.proving.search.problem import Minimization
 from certify.proving.search.reductions.chain import Chain
 from certify.proving.search.reductions.components import Components
-from certify.proving.search.relaxations.families import Products, maximal_monomials
-from certify.proving.search.relaxations.program import ProductProgram
 from certify.proving.search.solvers.costs import RATES, Shape, Solver
-from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.interior import solve_moments
 from certify.proving.syntax.reader import Reader
 
@@ -48,10 +47,10 @@ def problems(seed: int) -> Iterator[Minimization]:
 
 def linear_timings(problem: Minimization, cap: float) -> Iterator[Timing]:
     """Each solver that should take under `cap` seconds."""
-    cell, supports = problem.cell, [list(cut.slopes) for cut in problem.cuts]
-    maximal = maximal_monomials(exponents_of(problem.objective))
-    products = Products(maximal, supports, PRODUCT_ENTRIES)
-    if Shape(products.rows, products.count, products.entries).linear_cost > cap:
+    cell, size = problem.cell, problem.ring.nvars()
+    tops = maximal(closure(problem.table.terms[-1], size))
+    products = Products(tops, size, [len(cut.slopes) for cut in problem.cuts], PRODUCT_ENTRIES)
+    if products.shape.linear_cost > cap:
         return
     program = ProductProgram(problem.objective, cell.centred, cell.facts, products.listed())
     shape, start = program.shape, process_time()

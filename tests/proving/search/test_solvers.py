@@ -16,10 +16,11 @@ from scipy.sparse import csr_array
 import certify
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Frame
+from certify.proving.search.lifted.bases import cliques_of
+from certify.proving.search.lifted.handelman import ProductProgram
+from certify.proving.search.lifted.products import all_products, closure, maximal
 from certify.proving.search.linear import Linear
 from certify.proving.search.rationals import decimal_below, simplest_between
-from certify.proving.search.relaxations.families import all_products, cliques_of, maximal_monomials
-from certify.proving.search.relaxations.program import ProductProgram
 from certify.proving.search.solvers import moments
 from certify.proving.search.solvers.interior import solve_moments
 from certify.proving.search.solvers.lp import Columns, LinearProgram
@@ -156,4 +157,5 @@ def test_the_cliques_are_the_maximal_ones_of_a_chordal_graph_that_joins_each_gro
 def test_the_maximal_monomials_are_those_that_divide_no_other(monomials):
     every = monomials | {(1, 0, 0), (0, 1, 0), (0, 0, 1)}
     expected = {m for m in every if sum(min(np.subtract(other, m)) >= 0 for other in every) == 1}
-    assert set(map(tuple, maximal_monomials(np.array(list(monomials))).tolist())) == expected
+    tops = maximal(closure([(0,) * i + (1,) * j + (2,) * k for i, j, k in monomials], 3))
+    assert {tuple(map(top.count, range(3))) for top in tops} == expected

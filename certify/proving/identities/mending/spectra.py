@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 
 from certify.kernel.claims import Polynomial
 from certify.proving.search.budget import Budget
-from certify.proving.search.relaxations.expansion import variable_keys
+from certify.proving.search.lifted.expansion import variable_keys
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.squares.gram import live_monomials

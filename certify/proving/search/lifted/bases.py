@@ -1,11 +1,12 @@
 """Which squares a semidefinite relaxation may use: a basis for each clique, and for each fact."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations, combinations_with_replacement
 from math import comb
+from operator import and_
 
 import numpy as np
 
@@ -13,14 +14,13 @@ from certify.proving.proof.building import Product
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.lifted.products import (
     Multipliers,
+    all_products,
     closure,
     maximal,
-    of_degree,
     side_products,
 )
 from certify.proving.search.points.equations import pivots_of
 from certify.proving.search.points.system import to_float
-from certify.proving.search.relaxations.families import cliques_of
 from certify.proving.search.terms import (
     Monomial,
     degree_of,
@@ -40,6 +40,28 @@ class SquareBlock:
 
     multiplier: Product
     basis: Sequence[Monomial]
+
+
+def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
+    """The maximal cliques of a chordal graph that joins each group, by least-degree elimination."""
+    joined = np.eye(size, dtype=bool)
+    for group in map(list, groups):
+        joined[np.ix_(group, group)] = True
+    counts = joined.sum(axis=1)
+    cliques: list[list[int]] = []
+    holding = [0] * size  # for each axis, a bit for each clique that holds it
+    for _ in range(size):
+        clique = joined[axis := counts.argmin()].nonzero()[0]
+        if not reduce(and_, [holding[member] for member in clique.tolist()]):
+            for member in clique.tolist():
+                holding[member] |= 1 << len(cliques)
+            cliques.append(clique.tolist())
+            joined[np.ix_(clique, clique)] = True
+            counts[clique] = joined[clique].sum(axis=1)
+        joined[:, axis] = False
+        counts[clique] -= 1
+        counts[axis] = 2 * size
+    return cliques
 
 
 def cliques_for(table: FactTable, order: int) -> list[list[int]]:
@@ -78,7 +100,7 @@ def monomial_count(cliques: Sequence[Sequence[int]], order: int) -> int:
 
 def full_bases(cliques: Sequence[Sequence[int]], order: int) -> list[list[Monomial]]:
     """Lasserre's, on each clique (Waki, Kim, Kojima and Muramatsu, 2006)."""
-    return [[m for k in range(order + 1) for m in of_degree(clique, k)] for clique in cliques]
+    return [all_products(sorted(clique), order) for clique in cliques]
 
 
 def lean_bases(table: FactTable, cliques: Sequence[Sequence[int]]) -> list[list[Monomial]]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from certify.proving.proof.building import Product
 from certify.proving.search.fact_table import FactTable, LocalCoefficients
+from certify.proving.search.lifted.expansion import Expansion, Keys, variable_keys
 from certify.proving.search.points.system import padded
-from certify.proving.search.relaxations.expansion import Expansion, Keys, variable_keys
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.terms import Monomial
 

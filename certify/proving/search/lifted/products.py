@@ -2,11 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
+from math import comb
 
 from certify.proving.proof.building import Product
 from certify.proving.search.fact_table import FactTable
-from certify.proving.search.terms import Monomial, divisors, product_of_monomials
+from certify.proving.search.solvers.costs import Shape
+from certify.proving.search.terms import Monomial, divisor_count, divisors, product_of_monomials
+
+_QUADRATIC_ALLOWANCE = 10  # on a quadratic, the products of two cuts are what closes the gap
 
 
 def closure(monomials: Iterable[Monomial], size: int) -> set[Monomial]:
@@ -23,8 +27,9 @@ def maximal(closed: Collection[Monomial]) -> list[Monomial]:
     return sorted(m for m in closed if m not in covered)
 
 
-def of_degree(axes: Iterable[int], degree: int) -> list[Monomial]:
-    return list(combinations_with_replacement(sorted(axes), degree))
+def all_products(factors: Iterable[int], degree: int) -> list[Product]:
+    listed = list(factors)
+    return [p for k in range(degree + 1) for p in combinations_with_replacement(listed, k)]
 
 
 def side_products(monomial: Monomial) -> list[Product]:
@@ -70,3 +75,33 @@ class Multipliers:
                 yield from ((*(2 * axis for axis in m), factor) for m in sorted(monomials))
             else:
                 yield from ((*p, factor) for m in maximal(monomials) for p in side_products(m))
+
+
+class Products:
+    """Enough products of sides to match `tops`, and as many with the cuts as are affordable.
+
+    Facts are numbered as in a cell. `cuts` are how many variables each cut has.
+    """
+
+    def __init__(self, tops: list[Monomial], size: int, cuts: list[int], most_entries: int) -> None:
+        self._tops, self._facts, self._cut_degree = tops, 2 * size + len(cuts), 1
+        degree, lengths = max(2, *map(len, tops)), list(map(divisor_count, tops))
+        self.shape = Shape(
+            min(sum(lengths), comb(size + degree, size)), sum(lengths), sum(k * k for k in lengths)
+        )
+        for k in range(2, degree + 1) if cuts else ():
+            rows, length = comb(size + k, k), 1 + sum(cuts) / len(cuts)
+            counts = [
+                comb(len(cuts) + j - 1, j) * comb(2 * size + k - j, k - j) for j in range(k + 1)
+            ]
+            entries = sum(n * min(rows, 2 ** (k - j) * length**j) for j, n in enumerate(counts))
+            if entries > most_entries * (_QUADRATIC_ALLOWANCE if degree == 2 else 1):
+                break
+            self._cut_degree, count = k, sum(lengths) * (k < degree) + sum(counts)
+            self.shape = Shape(
+                max(self.shape.monomials, rows), count, max(self.shape.entries, entries)
+            )
+
+    def listed(self) -> list[Product]:
+        products = all_products(range(self._facts), self._cut_degree)[1:]
+        return list(dict.fromkeys(chain(products, *map(side_products, self._tops))))

@@ -15,13 +15,13 @@ from flint import fmpq
 from certify.kernel.proofs import Empty, Proof
 from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import NO_VALUE
+from certify.proving.search.lifted.bases import cliques_of
 from certify.proving.search.lifted.branching import Crossed, split_at
 from certify.proving.search.lifted.products import closure
 from certify.proving.search.lifted.program import CellProgram, CellPrograms, Dual, Start
 from certify.proving.search.lifted.tightening import Tightening, moves_of
 from certify.proving.search.methods.method import Method
 from certify.proving.search.points.system import to_float
-from certify.proving.search.relaxations.families import cliques_of
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.terms import Monomial
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, unchanged

@@ -14,6 +14,8 @@ from flint import fmpq
 from certify.proving.search.budget import OutOfTime
 from certify.proving.search.cell import Frame
 from certify.proving.search.incumbent import POLISH_SECONDS
+from certify.proving.search.lifted.products import all_products
+from certify.proving.search.lifted.weighing import solve_exactly
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import (
     ONE,
@@ -22,8 +24,6 @@ from certify.proving.search.rationals import (
     simplest_between,
     simplest_near,
 )
-from certify.proving.search.relaxations.exact import solve_exactly
-from certify.proving.search.relaxations.families import all_products
 from certify.proving.search.tree import SECONDS_PER_TERM, Leaf, Tree
 
 _DEGREES = 5  # how many are tried, from the objective's own

@@ -16,16 +16,14 @@ from certify.kernel.proofs import Proof
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.cell import Frame
 from certify.proving.search.incumbent import POLISH_SECONDS
+from certify.proving.search.lifted.handelman import ProductProgram
+from certify.proving.search.lifted.products import Products, all_products, closure, maximal
+from certify.proving.search.lifted.weighing import solve_exactly
 from certify.proving.search.linear import variables_of
 from certify.proving.search.methods.corner import absorbed
 from certify.proving.search.methods.method import Method
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import FLOAT_BITS, ONE, magnitude
-from certify.proving.search.relaxations.exact import solve_exactly
-from certify.proving.search.relaxations.families import Products, all_products, maximal_monomials
-from certify.proving.search.relaxations.program import ProductProgram
-from certify.proving.search.solvers.costs import Shape
-from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Leaf, Node, Tree
 from certify.support.exact import to_fmpq
 
@@ -34,6 +32,7 @@ _MAX_ALL_EXACT = 30_000  # entries, up to which the search for the shortest proo
 _QUICK_SUPPORT, _MAX_SUPPORT = 200, 600  # an exact basis is factored in a blink, and in seconds
 _MAX_PIVOTS = 40  # where floats were further off than this, rounding is much quicker
 _PRODUCT_ENTRIES = (60_000, 1_500_000)  # a lean program solved in a blink, a rich one in seconds
+_MAX_DIVISORS = 100_000  # of all the monomials: with more, even the lean program takes minutes
 _DEAR, _DEAR_HANDICAP = 0.01, 4  # seconds: past that, programs that add rows lazily do better
 _NOISE = 1e-8  # ten times the solvers' tolerance
 _SPARE_BITS = 6  # so that rounding takes a few hundredths of the slack
@@ -44,15 +43,17 @@ class RLT(Method):
     delay = 1.5 * POLISH_SECONDS
 
     def accepts(self) -> bool:
-        return self.problem.is_boxed and self.problem.ring.nvars() > 1
+        problem = self.problem
+        return (
+            problem.is_boxed and problem.ring.nvars() > 1 and problem.table.entries <= _MAX_DIVISORS
+        )
 
     def trees(self) -> list[Tree]:
-        maximal = maximal_monomials(exponents_of(self.problem.objective))
-        supports = [list(cut.slopes) for cut in self.problem.cuts]
-        lean, rich = (Products(maximal, supports, entries) for entries in _PRODUCT_ENTRIES)
-        trees = []
-        for rank, products in enumerate([lean, rich] if rich.count > lean.count else [lean], 1):
-            cost = Shape(products.rows, products.count, products.entries).linear_cost
+        size, cuts = self.problem.ring.nvars(), [len(cut.slopes) for cut in self.problem.cuts]
+        tops, trees = maximal(closure(self.problem.table.terms[-1], size)), []
+        lean, rich = (Products(tops, size, cuts, entries) for entries in _PRODUCT_ENTRIES)
+        for rank, products in enumerate([lean] if rich.shape == lean.shape else [lean, rich], 1):
+            cost = products.shape.linear_cost
             handicap = rank * (_DEAR_HANDICAP if cost > _DEAR else 1)
             trees.append(Tree(partial(self._root, products), POLISH_SECONDS + cost, handicap))
         return trees

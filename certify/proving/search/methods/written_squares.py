@@ -6,9 +6,9 @@ It wins on a polynomial that was typed as a sum of squares, whatever its size an
 from certify.kernel.claims import Polynomial
 from certify.proving.search.cell import Frame
 from certify.proving.search.incumbent import POLISH_SECONDS
+from certify.proving.search.lifted.weighing import solve_exactly
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import ONE, ZERO
-from certify.proving.search.relaxations.exact import solve_exactly
 from certify.proving.search.tree import Leaf, Tree
 
 _CENTRED_SECONDS = 5 * POLISH_SECONDS  # a descent, and an exact LP with twice the squares

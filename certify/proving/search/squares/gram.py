@@ -16,7 +16,7 @@ from flint import fmpz_mat
 from scipy.linalg import qr
 
 from certify.kernel.claims import Polynomial
-from certify.proving.search.relaxations.expansion import variable_keys
+from certify.proving.search.lifted.expansion import variable_keys
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.squares.algebra import Algebra, FactProduct

@@ -14,9 +14,9 @@ from certify.proving.proof.building import Product
 from certify.proving.proof.terms import Term
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Frame
+from certify.proving.search.lifted.expansion import Expansion, Keys, keys_of
 from certify.proving.search.linear import Linear
 from certify.proving.search.rationals import FLOAT_BITS, largest, on_grid
-from certify.proving.search.relaxations.expansion import Expansion, Keys, keys_of
 from certify.proving.search.solvers.costs import Shape, Solver
 from certify.proving.search.solvers.descent import FloatPolynomial, exponents_of
 from certify.proving.search.solvers.lp import PRIMAL_SIMPLEX, Columns, Floats, LinearProgram
