@@ -67,16 +67,18 @@ def document(certificate: "Certificate", preface: str = "") -> str:
             argument.skip_identities()
         else:
             body.append(line)
+    outlined = list(outline(argument.sections, proof, size))
     if size > MAX_CHARACTERS:
         terms = counted(certificate.terms, "term")
         body = [f"Its {terms} would fill hundreds of pages, {_UNPRINTED}"]
+        body += ["New letters in the outline stand for long polynomials."] * bool(outlined)
     lines = [
         _PREAMBLE,
         *([preface, ""] if preface else []),
         r"\begin{theorem}",
         *stated,
         "\\end{theorem}\n",
-        *outline(argument.sections, proof, size),
+        *outlined,
         r"\begin{proof}",
         *argument.definitions.lines("".join(body)),
         *body,
