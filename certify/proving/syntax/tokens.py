@@ -4,7 +4,8 @@ One pattern finds where each token ends, and its text alone then gives its kind.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from array import array
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, compress
@@ -144,6 +145,7 @@ _INDEX_LAST = re.compile(  # a^2_1
 )
 _STYLED = re.compile("[\U0001d400-\U0001d7ffℎ！-～]")  # as pasted from a typeset page
 _GAP = re.compile(r"[\s&$~]|\\[,;:\\()\[\]]|quad|space")
+_MANY_TOKENS = 1000  # from here, an array of their positions is quicker than a list
 _LATEX = re.compile(r"\\[A-Za-z]")
 
 
@@ -154,8 +156,8 @@ class Tokens:
     text: str
     kinds: list[str]
     texts: list[str]
-    starts: list[int]
-    ends: list[int]
+    starts: Sequence[int]
+    ends: Sequence[int]
     is_latex: bool
     words: list[str]  # each once, in the order of their first use
     present: set[str]  # the kinds
@@ -184,19 +186,20 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
         text = _STYLED.sub(lambda match: normalize("NFKC", match[0])[0], text)
     plain = reworded(_PROSE.sub(_unwrapped, text) if "\\" in text else text)
     pieces = _TOKEN.findall(_INDEX_LAST.sub(r"\2\1", plain) if "_" in text else plain)
-    texts = list(map(str.lstrip, pieces))
-    if len(texts) > 1 and not texts[-2]:  # the end is found twice if spaces come before it
-        del texts[-1], pieces[-1]
-    ends = list(accumulate(map(len, pieces)))
+    if len(pieces) > 1 and not pieces[-2].strip():  # the end is found twice after a space
+        del pieces[-1]
+    # A long text is slow mostly for the memory that it takes, so equal tokens are one object.
+    token_of = {piece: piece.lstrip() for piece in dict.fromkeys(pieces)}
+    kind_of = {token: _kind_of(token) for token in token_of.values()}
+    positions = _packed if len(pieces) > _MANY_TOKENS else list
+    texts, ends = list(map(token_of.__getitem__, pieces)), positions(accumulate(map(len, pieces)))
     del pieces
-    distinct = dict.fromkeys(texts)
-    kind_of = dict(zip(distinct, map(_kind_of, distinct), strict=True))
     kinds, present = list(map(kind_of.__getitem__, texts)), set(kind_of.values())
     if "skip" in present:
         are_kept = [kind != "skip" for kind in kinds]
         kinds, texts = list(compress(kinds, are_kept)), list(compress(texts, are_kept))
-        ends = list(compress(ends, are_kept))
-    starts = list(map(sub, ends, map(len, texts)))
+        ends = positions(compress(ends, are_kept))
+    starts = positions(map(sub, ends, map(len, texts)))
     words = [token for token, kind in kind_of.items() if kind == "word" or token in declared]
     if declared and any(kind_of[word] != "word" for word in words):
         for index, token in enumerate(texts):
@@ -209,6 +212,10 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
     is_latex = "\\" in text and bool(_LATEX.search(text))
     tokens = Tokens(text, kinds, texts, starts, ends, is_latex, words, present)
     return _without_brackets_on_conditions(tokens) if "relation" in present else tokens
+
+
+def _packed(positions: Iterable[int]) -> Sequence[int]:
+    return array("i", positions)
 
 
 def _words_among(kinds: list[str], texts: list[str]) -> list[str]:

@@ -18,11 +18,10 @@ MARK = "\ue000"
 TRANSPOSED = (
     r"(?:\.?'|ᵀ|\.T\b|\^\s*\{?\s*(?:T|t|\\top|\\intercal|\\mathrm\s*\{T\})(?![A-Za-z])(?:\s*\})?)"
 )
-_SIGNS_OF_MATRICES = [
-    *r"' ᵀ .T ^T {T ^t {t} \top \intercal @ atrix array transpose ]* [[".split(),  # noqa: SIM905
-    *("] *", "^ T", "{ T"),
-]
-_ROWS_IN_BRACKETS = re.compile(r"\[(?<!\\\[)[^][]*;")
+_SIGN_OF_A_MATRIX = re.compile(
+    r"'|ᵀ|@|\.T|T(?<![^^{ ].)(?![a-z])|t(?<=[\^{].)(?![a-z])|\\(?:top|intercal)|atrix|array"
+    r"|transpose|\] ?\*|\[\[|\[(?<!\\.)[^][]*;"
+)
 _ENVIRONMENT = re.compile(
     r"(?:(?:\\left\s*\[|\((?= {5}))\s*(?=\\begin\{(?:array|(?:small)?matrix)\}))?"
     r"\\begin\{(?P<name>[pbB]?(?:small)?matrix|array)\*?\}"
@@ -68,7 +67,7 @@ class Array(Span):
 def without_arrays(text: str) -> tuple[str, dict[int, Array]]:
     """The text with a mark for each matrix or vector, and those by the position of their mark."""
     arrays: dict[int, Array] = {}
-    if not (any(sign in text for sign in _SIGNS_OF_MATRICES) or _ROWS_IN_BRACKETS.search(text)):
+    if not _SIGN_OF_A_MATRIX.search(text):
         return text, arrays
     for finder in (_environments, _printed, _lists):
         parts, done = [], 0

@@ -63,10 +63,13 @@ def passages_of(page: Page) -> list[Passage]:
     text = page.text
     joined: list[Passage] = []
     depth, has_relation = 0, False
+    added = None  # the start of the terms whose brackets are yet to be counted
     for row in page.rows:
         if joined and _is_one_more_term(text, joined[-1], row):
-            joined[-1].end, depth = row.end, _depth_after(text[row.start : row.end], depth)
+            joined[-1].end, added = row.end, added or row.start
             continue
+        if added:
+            depth, added = _depth_after(text[added : joined[-1].end], depth), None
         for piece in _pieces(text, row, not page.is_latex and not depth):
             line = text[piece.start : piece.end]
             last = joined[-1] if joined else piece
