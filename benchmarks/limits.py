@@ -141,8 +141,10 @@ def proofs(rng: random.Random) -> Iterator[tuple[str, str]]:
 
 def certificate(names: Sequence[str], polynomials: Iterable[dict[str, str]]) -> str:
     """Valid, and the kernel holds all of the polynomials at once: each multiplies 0 = 0."""
-    multiples = [{"equality": {}, "times": p} for p in polynomials]
-    proof = {"rule": "identity", "factors": {}, "terms": {}, "multiples": multiples}
+    zero = {"rule": "identity", "factors": {}, "terms": {}}
+    steps = (zero | {"multiples": [{"equality": {}, "times": p}]} for p in polynomials)
+    lemmas = [{"nonnegative": {}, "proof": step} for step in steps]
+    proof = {"rule": "lemmas", "lemmas": lemmas, "then": zero}
     true = [{"left": {}, "relation": relation, "right": {}} for relation in ("=", ">=")]
     head = {"format": "certify-certificate", "version": 1, "variables": names}
     return json.dumps(head | {"constraints": true[:1], "claim": true[1], "proof": proof})

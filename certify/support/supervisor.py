@@ -19,7 +19,7 @@ from threading import Thread
 from time import monotonic, process_time
 from typing import BinaryIO, NamedTuple
 
-GRACE_SECONDS = 0.8
+GRACE_SECONDS = 0.75
 """From Ctrl-C until the child is ended. A search uses this time to check its best proof so far."""
 
 _NO_STATUS = 255

@@ -17,7 +17,7 @@ from certify.support.results import Result
 from certify.support.supervisor import LastWord, launch_time, leave
 
 # A command may overrun by a tenth of its limit, or by a second. Ending it takes the rest.
-_OVERRUN_SHARE, _OVERRUN_SECONDS = 0.08, 0.8
+_OVERRUN_SHARE, _OVERRUN_SECONDS = 0.08, 0.75
 _LEAST_SECONDS = 0.5  # for the work itself, where starting was slow
 _UNDECIDED = "Undecided: the time limit passed before there was a result. Raise --time-limit."
 
