@@ -1,6 +1,6 @@
 """Turns steps, each a lemma for the later ones, into as brief a proof of the last as it can."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import replace
 
 from certify.kernel.claims import Polynomial
@@ -10,6 +10,24 @@ from certify.proving.proof.building import identities_of, text_key, value_of, wi
 from certify.proving.search.reductions.equalities import Elimination
 
 _MAX_INLINED_TERMS = 60  # a longer proof is easier to read with its lemmas
+_SHORT_TERMS = 30  # the text of so many takes as long as one term's exponents
+
+
+class _Long:
+    """A polynomial as a key. In a wide ring, its text would take far longer to make."""
+
+    def __init__(self, polynomial: Polynomial) -> None:
+        self.polynomial = polynomial
+
+    def __hash__(self) -> int:
+        return hash((len(self.polynomial), self.polynomial.monomial(0)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Long) and self.polynomial == other.polynomial
+
+
+def _key(polynomial: Polynomial) -> Hashable:
+    return _Long(polynomial) if len(polynomial) > _SHORT_TERMS else text_key(polynomial)
 
 
 def assemble(steps: Sequence[Lemma], single: bool = False) -> Proof:
@@ -26,23 +44,23 @@ def assemble(steps: Sequence[Lemma], single: bool = False) -> Proof:
     return with_lemmas(needed[:-1], needed[-1].proof)
 
 
-def _facts_in(proof: Proof, lengths: Container[int]) -> set[str]:
-    """Those with so many terms: a long polynomial is slow to turn into a key."""
+def _facts_in(proof: Proof, lengths: Container[int]) -> set[Hashable]:
+    """The keys of those with so many terms."""
     steps = identities_of(proof)
     factors = (f for step in steps for f in (*step.factors, *(m.equality for m in step.multiples)))
     facts = {id(f): f for f in factors if not isinstance(f, Square) and len(f) in lengths}
-    return set(map(text_key, facts.values()))
+    return set(map(_key, facts.values()))
 
 
 def cites(proof: Proof, fact: Polynomial) -> bool:
-    return text_key(fact) in _facts_in(proof, [len(fact)])
+    return _key(fact) in _facts_in(proof, [len(fact)])
 
 
 def _needed(steps: Sequence[Lemma]) -> list[Lemma]:
     lengths = {len(step.nonnegative) for step in steps[:-1]}
     needed, used = [steps[-1]], _facts_in(steps[-1].proof, lengths) if len(steps) > 1 else set()
     for step in reversed(steps[:-1]):
-        if (key := text_key(step.nonnegative)) in used:
+        if (key := _key(step.nonnegative)) in used:
             used.remove(key)
             used |= _facts_in(step.proof, lengths) if step is not steps[0] else set()
             needed.append(step)

@@ -1,5 +1,6 @@
 """Ranges for the variables that only nonlinear constraints bound, each proved as a lemma."""
 
+from functools import cached_property
 from math import isfinite
 
 import numpy as np
@@ -45,7 +46,10 @@ class Propagation:
         self.lemmas: list[Lemma] = []
         self.found: list[Polynomial] = []
         self._facts = [*(cut.polynomial for cut in problem.cuts), *problem.nonlinear_facts]
-        self._known = {text_of(_varying(fact)): fact for fact in self._facts}
+
+    @cached_property
+    def _known(self) -> dict[str, Polynomial]:
+        return {text_of(_varying(fact)): fact for fact in self._facts}
 
     def run(self, *more: Polynomial) -> None:
         facts, ring = [*more, *self._facts], self._problem.ring
