@@ -17,6 +17,7 @@ from certify.models.separation.peaks import Explorer
 from certify.models.separation.relaxation import relaxed_test
 from certify.models.stored import DistanceBounds, ModelCertificate, bound_of
 from certify.proving.certificate import Certificate
+from certify.proving.search.bernstein.subdivision import FINISHING_RATE
 from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import SIMPLE_DENOMINATOR, decimal_below
 from certify.proving.search.solvers.lp import Floats
@@ -197,7 +198,7 @@ class _TestSearch:
         program, level = self.distance.program(), -inf
         forest.observe(start)
         best, gamma = start, self._gamma(forest, start)
-        finishing = self.budget.to_finish(forest.tree.finishing_seconds)
+        finishing = self.budget.to_finish(forest.tree.finishing_seconds * FINISHING_RATE)
         budget = self.budget.portion(at_least=LEAST_SECONDS, less=finishing)
         for _ in range(FITTING_ROUNDS):
             for cells in forest.blocks:

@@ -10,7 +10,12 @@ from certify.kernel.proofs import Proof
 from certify.models.separation.layout import ModelBlock, Sites
 from certify.proving.search.bernstein.basis import Basis, basis, outer, transform
 from certify.proving.search.bernstein.simplices import Simplex, SimplexProduct
-from certify.proving.search.bernstein.subdivision import BernsteinCell, Expansions, expansions_of
+from certify.proving.search.bernstein.subdivision import (
+    FINISHING_RATE,
+    BernsteinCell,
+    Expansions,
+    expansions_of,
+)
 from certify.proving.search.budget import Budget
 from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Tree
@@ -18,7 +23,9 @@ from certify.support.exact import to_fmpq
 
 
 def affordable_terms(budget: Budget) -> float:
-    return min(budget.terms, budget.remaining() / budget.to_finish(SECONDS_PER_TERM))
+    return min(
+        budget.terms, budget.remaining() / budget.to_finish(SECONDS_PER_TERM * FINISHING_RATE)
+    )
 
 
 class _MeanCell(BernsteinCell):

@@ -22,6 +22,9 @@ from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.tree import Branches, Join, Node, splitting
 from certify.support.exact import to_fmpq
 
+FINISHING_RATE = 0.5
+"""Of `SECONDS_PER_TERM`: FLINT expands and checks a cell's terms all together."""
+
 _KEPT_EXPANSIONS = 64  # the path from the root to a leaf, which is seldom longer
 _LONG_BITS = 10_000  # dividing by a longer number takes a slow gcd, unless it is a power of two
 

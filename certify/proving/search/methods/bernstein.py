@@ -15,7 +15,11 @@ from certify.kernel.proofs import Empty, Identity, Proof, term_ring
 from certify.proving.proof.terms import identity_from, multiplied_out
 from certify.proving.search.bernstein.basis import Move, basis
 from certify.proving.search.bernstein.simplices import Simplex, SimplexProduct
-from certify.proving.search.bernstein.subdivision import BernsteinCell, expansions_of
+from certify.proving.search.bernstein.subdivision import (
+    FINISHING_RATE,
+    BernsteinCell,
+    expansions_of,
+)
 from certify.proving.search.cell import Cell, Side
 from certify.proving.search.incumbent import Incumbent
 from certify.proving.search.linear import Linear
@@ -40,6 +44,7 @@ _LEAST_SPREAD = 0.05  # an axis along which the LP is sure of its point may stil
 
 class Bernstein(Method):
     is_paced = True
+    finishing_rate = FINISHING_RATE
 
     def trees(self) -> list[Tree]:
         degrees = [max(int(degree), 1) for degree in self.problem.objective.degrees()]
