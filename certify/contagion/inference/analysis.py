@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from certify.contagion.inference.advice import TOO_FEW, next_step
-from certify.contagion.inference.checks import Check
+from certify.contagion.inference.checks import STRONG, Check
 from certify.contagion.inference.dyads import Dyads
 from certify.contagion.inference.effect import AverageEffect, average_effect
 from certify.contagion.inference.exact import ExactTest
@@ -221,7 +221,8 @@ def _with_sizes(
 
 
 def effect_of(found: Assessment, alpha: float) -> AverageEffect:
-    return average_effect(found.network, found.method == Redraw.name, alpha)
+    synchronous = found.test is not None and found.test.z["same_wave"] > STRONG
+    return average_effect(found.network, found.method == Redraw.name, alpha, synchronous)
 
 
 def strength_of(found: Assessment, alpha: float) -> Strength:

@@ -39,6 +39,9 @@ _CHANCE_GAP = 1 / 3
 # late one up to halfway after the early one. Influence that outlasts a wave lowers the late one,
 # which then no longer covers for the early one's smaller bias.
 _PAST_EARLY, _PAST_LATE = 0.25, 1.0
+# Shocks show in the same wave long before the two measures part. They lower the late one by about
+# their slope across a tie; the rest of this factor covers that slope's own error.
+_DRAG = 2
 _NO_EXPOSURE = 1e-9
 
 
@@ -91,10 +94,15 @@ class _Coins:
         return np.asarray((early[sources] * others - earlies) / (others + 1))
 
 
-def average_effect(network: Network, fair: bool, alpha: float) -> AverageEffect:
-    """With `fair`, early and late are taken to be equally likely, as they are without drift."""
+def average_effect(
+    network: Network, fair: bool, alpha: float, synchronous: bool = False
+) -> AverageEffect:
+    """With `fair`, early and late are taken to be equally likely, as they are without drift.
+
+    `synchronous` says that tied nodes were found to move together within a wave.
+    """
     coins = _Coins(network, fair)
-    outcomes = [_outcomes(network, wave) for wave in _OUTCOME_WAVES]
+    outcomes, carried = zip(*(_outcomes(network, wave) for wave in _OUTCOME_WAVES), strict=True)
     parts = [
         _tie_terms(network, coins, outcomes, starts, ties)
         for starts, ties in network.stretches(network.waves - WINDOW + 1)
@@ -110,7 +118,11 @@ def average_effect(network: Network, fair: bool, alpha: float) -> AverageEffect:
     estimate = float(np.clip(root, -limit, limit))
     tangents = terms[:, :2] - np.c_[[estimate**2, 2 * estimate]] * terms[:, 2:]
     early, late = (_fieller(network, (sources, targets), line, alpha, limit) for line in tangents)
-    low, high = np.clip(_spanning(early, late), -limit, limit).tolist()
+    low, high = _spanning(early, late)
+    if synchronous:
+        persistence = float(carried[0][0] - estimate * carried[0][1])
+        high = max(high, late[1] + _DRAG * _shared_shocks(network, estimate, persistence))
+    low, high = np.clip((low, high), -limit, limit).tolist()
     # Influence that outlasts a wave lowers only the late measure.
     estimate = max(estimate, early[0])
     return AverageEffect(estimate, min(low, estimate), max(high, estimate))
@@ -123,6 +135,33 @@ def _spanning(early: Interval, late: Interval) -> Interval:
     below, above = (_PAST_EARLY, _PAST_LATE) if gap > 0 else (_PAST_LATE, _PAST_EARLY)
     low, high = min(early[0], late[0]) - below * excess, max(early[1], late[1]) + above * excess
     return low - OVERCONTROL * max(low, 0), high - OVERCONTROL * min(high, 0)
+
+
+def _shared_shocks(network: Network, effect: float, persistence: float) -> float:
+    """The slope of a target's shock on its source's in the same wave.
+
+    A shock is a score net of the last one and of the exposure. It is compared with the shock two
+    waves before, which cancels the traits and is out of the reach of any influence that is left.
+    """
+    seen = network.states >= 0
+    whole = np.asarray(sliding_window_view(seen, WINDOW, axis=1).all(axis=2))
+    weights, own_share = network.weights[:, None] * whole, network.own_share(whole)
+    products = squares = 0.0
+    for feature in network.scores:
+        values = network.centred(feature[network.states], seen)
+        jumps = values[:, 2:] - values[:, :-2]
+        expected = persistence * jumps[:, :-1] + effect * _over_sources(network, jumps)
+        shocks = network.centred(jumps[:, 1:] - expected, whole)
+        sizes = _over_sources(network, shocks**2)
+        products += np.sum(weights * (shocks * _over_sources(network, shocks) + own_share * sizes))
+        squares += np.sum(weights * sizes)
+    return float(products / max(squares, _NO_EXPOSURE))
+
+
+def _over_sources(network: Network, values: Floats) -> Floats:
+    """Nodes by windows: the sum over each node's sources, with the ties at the window's start."""
+    stretches = network.stretches(network.waves - WINDOW + 1)
+    return np.hstack([tie_matrix(ties, len(values)) @ values[:, at] for at, ties in stretches])
 
 
 def _fieller(network: Network, ties: Pairs, line: Floats, alpha: float, limit: float) -> Interval:
@@ -143,12 +182,12 @@ def _fieller(network: Network, ties: Pairs, line: Floats, alpha: float, limit: f
     return min(ends), max(ends)
 
 
-def _outcomes(network: Network, wave: int) -> Floats:
+def _outcomes(network: Network, wave: int) -> tuple[Floats, Floats]:
     """Each node's score at this wave of each window, and the sum of its sources' a wave before.
 
     Both are net of the group's mean and of the node's own past: its last two scores, and their mean
     so far. Later waves would measure its traits better, but they carry the effect. The axes are
-    those two, features, nodes and windows.
+    those two, features, nodes and windows. With them come their slopes on the last score.
     """
     seen, count = network.states >= 0, network.waves - WINDOW + 1
     counted, columns = seen[:, wave:][:, :count], []
@@ -156,22 +195,17 @@ def _outcomes(network: Network, wave: int) -> Floats:
         values = network.centred(feature[network.states], seen)
         so_far = values.cumsum(axis=1) / np.maximum(seen.cumsum(axis=1), 1)
         now, last, earlier = (values[:, wave - lag :] for lag in range(3))
-        exposure = np.hstack(
-            [
-                tie_matrix(ties, len(seen)) @ last[:, starts]
-                for starts, ties in network.stretches(count)
-            ]
-        )
-        listed = now, exposure, last, earlier, so_far[:, wave - 2 :]
+        listed = now, _over_sources(network, last), last, earlier, so_far[:, wave - 2 :]
         columns.append([network.centred(each[:, :count], counted) for each in listed])
     found, past = np.split(np.swapaxes(columns, 0, 1), [2])
     weighted = (past * network.weights[:, None]).reshape(len(past), -1)
     squares, products = (weighted @ each.reshape(len(each), -1).T for each in (past, found))
-    return np.asarray(found - np.tensordot(np.linalg.lstsq(squares, products)[0].T, past, 1))
+    slopes = np.linalg.lstsq(squares, products)[0]
+    return found - np.tensordot(slopes.T, past, 1), slopes[0]
 
 
 def _tie_terms(
-    network: Network, coins: _Coins, outcomes: list[Floats], starts: slice, ties: Pairs
+    network: Network, coins: _Coins, outcomes: tuple[Floats, ...], starts: slice, ties: Pairs
 ) -> tuple[Indices, Floats]:
     """Each tie's part of Σ (instrument − β feedback) (outcome − β exposure), by wave and power.
 

@@ -32,7 +32,8 @@ def methods(result: Analysis) -> str:
             "estimate each, which we pooled. Confounding that persists biases the two in opposite "
             f"directions, so the interval spans the one-sided {100 * (1 - result.alpha):g}% "
             "Fieller limits of both, with dyadic cluster-robust variances. It was widened by "
-            f"{OVERCONTROL:.0%} toward zero, and further if the two disagreed."
+            f"{OVERCONTROL:.0%} toward zero, and further if the two disagreed or tied "
+            f"{result.data.units} moved together within a wave."
         )
     if result.strength.effect:
         sentences.append(

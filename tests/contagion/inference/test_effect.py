@@ -84,6 +84,12 @@ def test_shared_conditions_are_no_effect(conditions_memory):
     assert -0.25 < found.low < 0 < found.high < 0.25
 
 
+def test_weak_shared_shocks_on_mutual_ties_are_no_effect():
+    world = World(nodes=4000, waves=6, mutual=True, conditions=0.5, conditions_memory=0)
+    found = [average_effect(world(np.random.default_rng(i)), False, 0.05, True) for i in range(40)]
+    assert sum(each.low <= 0 <= each.high for each in found) >= 36
+
+
 def test_the_interval_covers_in_small_studies():
     world = World(nodes=200, influence=0.3, season=1)
     found = [average_effect(world(np.random.default_rng(i)), False, 0.05) for i in range(150)]
