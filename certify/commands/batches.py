@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from math import inf
+from typing import Generic, TypeVar
 
 from certify.errors import InputError
 from certify.proving.syntax.problems import Goal, ProblemFile, problem_of, read_documents
@@ -17,6 +18,7 @@ from certify.support.results import Result
 R = TypeVar("R", bound=Result)
 Named = dict[str, ProblemFile]
 _MAX_JOBS = 10_000
+_SECURING_SHARE = 0.02  # of the time, since each time all the results so far are written out
 _LONGEST_NAME = 80  # it becomes part of a file's name
 
 
@@ -70,25 +72,45 @@ def settled(
             return settle(clock, problems)
     except Overdue:
         return overdue
-    clock.lift()
-    return _run_batch(partial(_guarded, settle, overdue, clock.limit), problems, jobs)
+    return _run_batch(settle, problems, overdue, clock, jobs)
 
 
 def _run_batch(
-    settle: Callable[[ProblemFile], Any], problems: Named, jobs: int | None
-) -> Batch[Any]:
+    settle: Callable[[Clock, ProblemFile], R],
+    problems: Named,
+    overdue: R,
+    clock: Clock,
+    jobs: int | None,
+) -> Batch[R]:
     """With no `jobs`, one at a time, unless `joblib.parallel_config` says otherwise."""
+    count = None if jobs is None else whole_number("jobs", jobs, 1, _MAX_JOBS)
+    clock.extend(len(problems) if count in (None, 1) else inf)  # workers would outlive the command
+    batch = Batch(dict.fromkeys(problems, overdue), {})
+    due = _secure(batch, clock)
+
     from joblib import Parallel, delayed
 
-    count = None if jobs is None else whole_number("jobs", jobs, 1, _MAX_JOBS)
     parallel = Parallel(n_jobs=count, return_as="generator", batch_size=1)
-    batch = Batch[Any]({}, {})
     with status_line() as report:
-        outcomes = parallel(map(delayed(settle), problems.values()))
+        task = delayed(partial(_guarded, settle, overdue, clock.limit))
+        outcomes = parallel(map(task, problems.values()))
         for done, (outcome, name) in enumerate(zip(outcomes, problems, strict=True), 1):
-            (batch.errors if isinstance(outcome, str) else batch.results)[name] = outcome
+            if isinstance(outcome, str):
+                del batch.results[name]
+                batch.errors[name] = outcome
+            else:
+                batch.results[name] = outcome
+            if done < len(problems) and clock.elapsed() >= due:
+                due = _secure(batch, clock)
             report(f"{done:,} of {len(problems):,} problems")
     return batch
+
+
+def _secure(batch: Batch[R], clock: Clock) -> float:
+    """Returns when to do so again."""
+    start = clock.elapsed()
+    clock.secure(Batch(dict(batch.results), dict(batch.errors)))
+    return start + (clock.elapsed() - start) / _SECURING_SHARE
 
 
 def _guarded(

@@ -55,8 +55,12 @@ class Clock:
     def secure(self, result: "Result") -> None:
         """Notes a checked result, to be given if a better one does not come in time."""
 
+    def extend(self, problems: float) -> None:
+        """Allows the command the time for so many problems."""
+
     def lift(self) -> None:
         """What follows is never cut short, such as writing a result out."""
+        self.extend(inf)
 
 
 def keep_time() -> None:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from functools import partial
-from math import inf
 from time import monotonic
 from typing import Any
 
@@ -17,7 +16,7 @@ from certify.support.results import Result
 from certify.support.supervisor import LastWord, launch_time, leave
 
 # A command may overrun by a tenth of its limit, or by a second. Ending it takes the rest.
-_OVERRUN_SHARE, _OVERRUN_SECONDS = 0.08, 0.75
+_OVERRUN_SHARE, _OVERRUN_SECONDS = 0.07, 0.7
 _LEAST_SECONDS = 0.5  # for the work itself, where starting was slow
 _UNDECIDED = "Undecided: the time limit passed before there was a result. Raise --time-limit."
 
@@ -61,9 +60,11 @@ class _Backstop(Clock):
                 f.name: False if f.name == "converged" else None for f in fields(overdue) if f.repr
             }
         text = json.dumps(keys) if options.json else _UNDECIDED
-        overrun = max(self.limit * _OVERRUN_SHARE, _OVERRUN_SECONDS)
-        deadline = max(self.start + self.limit + overrun, monotonic() + _LEAST_SECONDS)
-        self._leave(LastWord(partial(deliver, text, Status.UNDECIDED), deadline))
+        self._leave(LastWord(partial(deliver, text, Status.UNDECIDED), self._deadline(1)))
+
+    def _deadline(self, problems: float) -> float:
+        each = self.limit + max(self.limit * _OVERRUN_SHARE, _OVERRUN_SECONDS)
+        return max(self.start + problems * each, monotonic() + _LEAST_SECONDS)
 
     def secure(self, result: Result) -> None:
         with suppress(InputError):  # an export may refuse this proof, and take the final one
@@ -71,8 +72,8 @@ class _Backstop(Clock):
             given = partial(deliver, answer.output(self._is_json), answer.status, answer.files)
             self._leave(LastWord(given, self._word.deadline, after_interrupt=True))
 
-    def lift(self) -> None:
-        self._leave(self._word._replace(deadline=inf))
+    def extend(self, problems: float) -> None:
+        self._leave(self._word._replace(deadline=self._deadline(problems)))
 
     def _leave(self, word: LastWord) -> None:
         self._word = word

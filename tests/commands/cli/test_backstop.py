@@ -67,14 +67,23 @@ def test_a_step_that_never_ends_is_undecided(module, arguments, key, value):
     assert not Path("out.json").exists()
 
 
-def test_there_is_no_deadline_for_a_batch_or_for_writing():
-    Path("batch.json").write_text('[{"claim": "x^2 >= 0"}, {"claim": "x^4 >= 0"}]')
+def test_there_is_no_deadline_for_writing():
     show = "lambda *_: sys.exit(print(words[-1].deadline, flush=True))"
-    batch = program(
-        f"patch('commands.prove', 'searching', {show})", "prove", "--file", "batch.json"
-    )
     export = program(f"patch('proving.certificate', 'render', {show})", *BOUND, "-o", "out.v")
-    assert batch.stdout == export.stdout == "inf\n"
+    assert export.stdout == "inf\n"
+
+
+@pytest.mark.parametrize("ending", ["stuck", "interrupted"])
+def test_a_batch_that_is_cut_short_keeps_its_results_so_far(ending):
+    Path("batch.json").write_text(json.dumps([{"claim": f"x^{k} >= 0"} for k in (2, 4, 6)]))
+    patches = f"""
+patch('commands.batches', '_SECURING_SHARE', 1)
+steps = iter([importlib.import_module('certify.commands.prove').decide, {ending}])
+patch('commands.prove', 'decide', lambda *given, steps=steps: next(steps)(*given))"""
+    done = program(patches, "prove", "--file", "batch.json", "-o", "out.json", "--json")
+    statuses = [result["status"] for result in json.loads(done.stdout)["results"].values()]
+    assert (done.returncode, statuses) == (3, ["proved", "undecided", "undecided"])
+    assert [path.name for path in Path().glob("out*")] == ["out-1.json"]
 
 
 @pytest.mark.parametrize(
