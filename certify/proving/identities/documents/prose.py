@@ -53,7 +53,7 @@ _NOT_ALL_ZERO = re.compile(
     r"\b(?:not\s+(?:all|both)|no\s+two\s+of\s+(?:which|them)\s+are)\s+zero\b"
 )
 _NAME = rf"(?<![\w\\])(?![A-Za-z]{{2}})(?:{WORD})"
-_NAMES = rf"(?P<names>{_NAME}(?:(?:{BETWEEN_NAMES}){_NAME})*+)"
+_NAMES = rf"(?P<names>{_NAME}(?:(?:{BETWEEN_NAMES}){_NAME}){{0,100}}+)"
 _DECLARED = [
     re.compile(rf"{_NAMES}\s+(?:be|are|is|denotes?)\s+(?:(?:an?|two|three|four)\s+)?{KINDS}"),
     re.compile(rf"\b(?i:for|all|any|every|each|given|the)\s+{KINDS}\s+(?={_NAMES}|{FORMULA})"),
