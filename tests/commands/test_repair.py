@@ -31,6 +31,11 @@ NEAR_MISSES = {
         "x^2 + y^2 <= 1",
         0,
     ),
+    "long weights on an unbounded curved domain": (
+        "(1237(xy - 1)^3 + 4001x(xy - 1))/7919 = 0.1562(xy - 1)^3 + 0.5052x(xy - 1)",
+        "xy >= 1, x >= 0",
+        0,
+    ),
     "a rounded quotient": (
         f"{MOTZKIN} = (0.99999x^2y^2(x^2 + y^2 - 2)^2 + x^2(y^2 - 1)^2 + y^2(x^2 - 1)^2)"
         "/(x^2 + y^2)",

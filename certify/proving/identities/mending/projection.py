@@ -5,7 +5,6 @@ are first confined to a face with a rational basis; failing that, the claim is l
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from math import ceil, log10, prod
 
 import numpy as np
@@ -31,7 +30,7 @@ from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import largest, magnitude, simplest_near
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.squares.faces import CUTS_TRIED, guessed_kernels
+from certify.proving.search.squares.faces import guessed_kernels
 from certify.proving.search.squares.samples import coefficients_of
 from certify.support.exact import to_fmpq
 
@@ -65,9 +64,7 @@ def nearly_factorised(matrix: Matrix) -> list[WeightedRow] | Indefinite:
 class Projection:
     def __init__(self, identity: Identity, goal: Polynomial, budget: Budget) -> None:
         self._goal, self._ring, self._budget = goal, goal.context(), budget
-        self._facts: list[Sequence[Polynomial]] = []
-        self._blocks: list[RoundedBlock] = []
-        self._given = self._facts, self._blocks
+        self._blocks = self._given = list[RoundedBlock]()
         gathered = squares_by_facts(form_of(identity), self._ring)
         numbers = [*goal.coeffs(), *(c for m in identity.multiples for c in m.times.coeffs())]
         numbers += [c for _, roots in gathered for w, base in roots for c in (w, *base.coeffs())]
@@ -79,19 +76,14 @@ class Projection:
             return
         if any(abs(c.p.bit_length() - c.q.bit_length()) > _MOST_BITS // 3 for c in numbers):
             return
-        for facts, roots in gathered:
-            self._facts.append(facts)
-            self._blocks.append(_block(prod(facts, start=goal**0), roots))
+        self._blocks += [_block(facts, roots) for facts, roots in gathered]
         for multiple in identity.multiples:
-            self._facts.append(())
             own = exponents_of(multiple.times), coefficients_of(multiple.times)
             self._blocks.append(RoundedBlock(multiple.equality, *own))
 
     def _sieve(self, goal: Polynomial) -> bool:
         """Drops the monomials that no square can hold, and says whether any square is left."""
-        sieved = GramEquations(self._blocks, goal).without_forced_zeros() if self._blocks else []
-        kept = [index for index, block in enumerate(sieved) if len(block.monomials)]
-        self._facts, self._blocks = [self._facts[i] for i in kept], [sieved[i] for i in kept]
+        self._blocks = self._blocks and GramEquations(self._blocks, goal).without_forced_zeros()
         return any(not block.is_free for block in self._blocks)
 
     def exact(self) -> Shortfall | None:
@@ -103,17 +95,16 @@ class Projection:
         scale = max(float(np.abs(block.gram).max()) for block in self._blocks if not block.is_free)
         yield from (self._simplest(radius * scale) for radius in _RADII)
         faces: list[Sequence[fmpz_mat | None]] = []
-        whole: list[fmpz_mat | None] = [None] * len(self._blocks)
-        for face in chain([whole], self._faces()):
+        for face in self._faces():
             faces.append(face)
             yield self._on(equations, face, ZERO, 0)
         # Affine scaling comes last, since it is slow where it is hopeless.
-        for tried in faces[: 1 + CUTS_TRIED]:
+        for tried in faces:
             yield self._on(equations, tried, ZERO, _FLOOR * scale)
 
     def loosened(self) -> Shortfall | None:
         """A constant added to the goal can lift a matrix off a face that has no rational basis."""
-        self._facts, self._blocks = self._given
+        self._blocks = self._given
         if not self._blocks:
             return None
         error = GramEquations(self._blocks, self._goal).error
@@ -138,7 +129,6 @@ class Projection:
                     wider = np.concatenate([block.monomials, zeros]), np.pad(block.gram, (0, 1))
                     self._blocks[index] = RoundedBlock(block.weight, *wider)
                 return
-        self._facts.insert(0, ())
         self._blocks.insert(0, RoundedBlock(self._goal**0, zeros, np.zeros((1, 1))))
 
     def _monomials(self, block: RoundedBlock) -> list[Polynomial]:
@@ -159,13 +149,14 @@ class Projection:
             else:
                 matrices.append([entries[i * size : (i + 1) * size] for i in range(size)])
                 rest -= block.weight * gram_value(matrices[-1], basis)
-        for matrix, block, facts in zip(matrices, self._blocks, self._facts, strict=False):
+        for matrix, block in zip(matrices, self._blocks, strict=False):
             if len(rest) or isinstance(rows := factorised(symmetric_part(matrix)), Indefinite):
                 return None
-            form.add(squares_form(rows, self._monomials(block)).times(facts))
+            form.add(squares_form(rows, self._monomials(block)).times(block.facts))
         return form
 
     def _faces(self) -> Iterator[list[fmpz_mat | None]]:
+        yield [None] * len(self._blocks)
         grams = [block.gram for block in self._blocks if not block.is_free]
         top = max(np.linalg.eigvalsh(gram)[-1] for gram in grams)
         units = [np.eye(len(gram)) for gram in grams]
@@ -191,33 +182,24 @@ class Projection:
         )
         if grams is None:
             return None
-        parts = zip(self._facts, self._blocks, spans, grams, strict=True)
         blocks = [
-            Definite(
-                facts, block.weight, basis, gram if block.is_free else change @ gram @ change.T
-            )
-            for facts, block, (basis, _, change), gram in parts
+            Definite(b.facts, b.weight, basis, gram if b.is_free else change @ gram @ change.T)
+            for b, (basis, _, change), gram in zip(self._blocks, spans, grams, strict=True)
             if basis
         ]
         return absorbed(blocks, self._goal + slack, self._budget)
 
 
-def _block(weight: Polynomial, roots: Sequence[tuple[fmpq, Polynomial]]) -> RoundedBlock:
+def _block(facts: Sequence[Polynomial], roots: Sequence[tuple[fmpq, Polynomial]]) -> RoundedBlock:
     """Its monomials are in the ring's order, from the highest down."""
-    monomials = sorted(
-        {tuple(map(int, m)) for _, base in roots for m in base.monoms()},
-        key=lambda m: (sum(m), m),
-        reverse=True,
-    )
-    places, rows = (
-        {monomial: i for i, monomial in enumerate(monomials)},
-        np.zeros((len(roots), len(monomials))),
-    )
+    ring = roots[0][1].context()
+    every = ring.from_dict({monomial: 1 for _, base in roots for monomial in base.monoms()})
+    places = {monomial: i for i, monomial in enumerate(every.monoms())}
+    rows = np.zeros((len(roots), len(every)))
     for row, (scale, base) in zip(rows, roots, strict=True):
         row[[places[m] for m in base.monoms()]] = coefficients_of(base) * float(scale) ** 0.5
-    return RoundedBlock(
-        weight, np.array(monomials, np.int64).reshape(len(monomials), -1), rows.T @ rows
-    )
+    weight = prod(facts, start=ring.constant(1))
+    return RoundedBlock(weight, exponents_of(every), rows.T @ rows, facts)
 
 
 def _span(

@@ -1,7 +1,7 @@
 """Exact identities near a rounded one. These need no bounded domain and no linear constraints."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import islice
 from math import prod
 
 from flint import fmpq
@@ -53,7 +53,7 @@ def _simplest(polynomial: Polynomial, radius: fmpq) -> Polynomial:
 def refitted(
     identity: Identity, goal: Polynomial, facts: Sequence[Polynomial], seconds: float
 ) -> Shortfall | None:
-    """The best new weights for the terms and their neighbours, by an exact linear program."""
+    """The best new weights for the terms and the facts, by an exact linear program."""
     if not seconds:
         return None
     ring = goal.context()
@@ -93,15 +93,3 @@ def _columns(identity: Identity, facts: Sequence[Polynomial], ring: Ring) -> Ite
                 Form([], [Multiple(multiple.equality, ring.term(s, powers))]) for s in (1, -1)
             )
     yield from (product_form([fact]) for fact in facts)
-    for product, roots in squares_by_facts(form, ring):
-        bases = _neighbours([base for _, base in roots])
-        yield from (product_form([*product, Square(base)]) for base in bases)
-
-
-def _neighbours(bases: list[Polynomial]) -> Iterator[Polynomial]:
-    """Squares of these span every small change to the Gram matrix of the bases' squares."""
-    ring = bases[0].context()
-    monomials = [ring.term(1, powers) for powers in sorted({m for b in bases for m in b.monoms()})]
-    yield from monomials
-    for first, second in combinations([b for b in bases if len(b) > 1] + monomials, 2):
-        yield from (first + second, first - second)

@@ -1,7 +1,7 @@
 """Gram matrices in floats: the nearest ones that meet an identity and are positive definite."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -37,6 +37,8 @@ class RoundedBlock:
     weight: Polynomial
     monomials: Integers
     gram: Floats
+    facts: Sequence[Polynomial] = ()
+    """Whose product is `weight`, unless that is an equality."""
 
     @property
     def is_free(self) -> bool:
@@ -83,8 +85,8 @@ class GramEquations:
         labels = [np.arange(block.gram.size).reshape(block.gram.shape) for block in squares]
         live = live_monomials((pure > 0) * 1.0, (pure < 0) * 1.0, labels) if squares else []
         pairs = zip(squares, live, strict=True)
-        kept = [RoundedBlock(b.weight, b.monomials[k], b.gram[np.ix_(k, k)]) for b, k in pairs]
-        return [*kept, *self.blocks[len(kept) :]]
+        kept = [replace(b, monomials=b.monomials[k], gram=b.gram[np.ix_(k, k)]) for b, k in pairs]
+        return [block for block in (*kept, *self.blocks[len(kept) :]) if block.gram.size]
 
     def interior(
         self, frames: Sequence[Floats], slack: float, floor: float, budget: Budget

@@ -19,7 +19,8 @@ _MOST_STEPS = 45
 _SMALLEST_BIN = 10
 """Small blocks share a block-diagonal matrix of this order, to save calls to LAPACK."""
 _INFEASIBLE = -1e-8
-_FINEST_GAP = 1e-13
+_FINEST_GAP, _NEAR_ENOUGH = 1e-13, 10
+"""Within this many times the finest gap, a step that gains nothing is the last."""
 _DELICATE_GAP = 1e-7
 """Below this the normal equations lose too many digits."""
 _PATIENCE = 100
@@ -85,7 +86,7 @@ def centre_of(tensors: Sequence[Floats], budget: Budget) -> Centre | None:
             return None
         if wider < gap:
             best, margin, gap = pair, least - 2 * error, wider
-        if margin > gap or gap < _FINEST_GAP:
+        if margin > gap or gap < _FINEST_GAP * (1 if wider == gap else _NEAR_ENOUGH):
             break
         try:
             pair = _stepped(pair, stacked, used, -image)

@@ -1,11 +1,9 @@
 """Facial reduction: from all the squares of a block down to those that a proof can use."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
-from scipy.linalg import qr
 
 from certify.kernel.proofs import permuted
 from certify.proving.search.solvers.lp import Floats
@@ -17,12 +15,11 @@ from certify.proving.search.squares.zeros import Zeros
 
 _WORTH_SPLITTING = 18
 """Below this order, a block is quick to solve whole, and its squares are then more natural."""
-_LARGEST_DENOMINATOR = 3000
 _ZERO_RANGE = 1e-18, 1e-3
 """Where a centre's eigenvalue that should be zero may lie."""
 _LEAST_STEP = 8
 """The ratio of neighbouring eigenvalues at which the smaller may be a zero."""
-CUTS_TRIED = 3
+_CUTS_TRIED = 3
 
 
 def spans_of(equations: Equations) -> list[Subspace]:
@@ -98,44 +95,21 @@ def guessed_kernels(
     spectra = [np.linalg.eigh(gram) for gram in grams]
     logs = np.log(np.sort(np.concatenate([values for values, _ in spectra])).clip(floor))
     steps = np.diff(logs) * (logs[:-1] < np.log(ceiling))
-    cuts = [cut for cut in np.argsort(-steps)[:CUTS_TRIED] if steps[cut] > np.log(_LEAST_STEP)]
-    for kernel, cut in product((_rational_kernel, _short_kernel), cuts):
+    cuts = [cut for cut in np.argsort(-steps)[:_CUTS_TRIED] if steps[cut] > np.log(_LEAST_STEP)]
+    for cut in cuts:
         level, error = np.exp((logs[cut] + logs[cut + 1]) / 2), np.exp(-steps[cut] / 2)
         found: list[fmpz_mat | None] = []
         for (values, vectors), change in zip(spectra, changes, strict=True):
             null = vectors[:, values < level].T @ change
             if 0 < len(null) < len(values):
-                found.append(kernel(null, error))
+                found.append(_short_kernel(null, error))
             else:
                 found.append(fmpz_mat(0, len(values)) if len(null) else None)
         yield found
 
 
-def _rational_kernel(null: Floats, error: float) -> fmpz_mat | None:
-    """If the echelon form of these rows is nearly whole over a small denominator."""
-    pivots = qr(null, mode="r", pivoting=True)[1][: len(null)]
-    echelon = np.linalg.solve(null[:, pivots], null)
-    tolerance = min(10 * error, 0.02)
-    entries = echelon[np.abs(echelon - np.rint(echelon)) > tolerance / 100]
-    _, distinct = np.unique(np.round(np.abs(entries) / tolerance), return_index=True)
-    entries = entries[distinct][:: 1 + len(distinct) // 50]
-    denominators = np.arange(1, _LARGEST_DENOMINATOR)
-    multiples = np.outer(denominators, entries)
-    misses = np.abs(multiples - np.rint(multiples)).max(axis=1, initial=0)
-    chance = 0.1 * denominators ** (-1 / max(len(entries) / 2, 1))
-    fits = np.flatnonzero(misses < np.minimum(tolerance * denominators, chance))
-    if not len(fits):
-        return None
-    scaled = echelon * denominators[fits[0]]
-    return (
-        kernel_of(to_whole(scaled).tolist())
-        if np.abs(scaled - np.rint(scaled)).max() < 0.2
-        else None
-    )
-
-
 def _short_kernel(null: Floats, error: float) -> fmpz_mat | None:
-    """The short whole vectors that these rows nearly annul. This finds irrational faces too."""
+    """The short whole vectors that these rows nearly annul. The face need not be rational."""
     rows = np.linalg.qr(null.T)[0]
     accuracy = max(error**1.5, 1e-11)
     basis = shortest_under(np.c_[np.eye(len(rows)), rows / accuracy])
