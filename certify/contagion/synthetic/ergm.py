@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certify.errors import InputError
-
-Indices = NDArray[np.intp]
+from certify.panels.ids import Indices
 
 COVARIANCE_SPREAD = 0.3
 

@@ -24,7 +24,15 @@ WeightedRow = tuple[fmpq, dict[int, fmpq]]
 
 
 def identity_from(terms: Iterable[Term], multiples: Iterable[Multiple] = ()) -> Identity:
-    return identity_of(*_numbered(terms), multiples)
+    """The multiples of one equality are added up."""
+    gathered: dict[str, list[Multiple]] = {}
+    for multiple in multiples:
+        gathered.setdefault(text_key(multiple.equality), []).append(multiple)
+    merged = [
+        Multiple(same[0].equality, total([m.times for m in same], same[0].times.context()))
+        for same in gathered.values()
+    ]
+    return identity_of(*_numbered(terms), merged)
 
 
 def terms_in(identity: Identity) -> list[Term]:

@@ -81,7 +81,6 @@ class Cell:
     lows: tuple[Side, ...]
     highs: tuple[Side, ...]
     cuts: Sequence[Linear] = ()
-    nonlinear_facts: Sequence[Polynomial] = ()
 
     @cached_property
     def widths(self) -> list[fmpq]:
@@ -99,8 +98,7 @@ class Cell:
 
     @cached_property
     def facts(self) -> list[Polynomial]:
-        cuts = (cut.polynomial for cut in self.cuts)
-        return [*(side.fact for side in self.sides), *cuts, *self.nonlinear_facts]
+        return [*(side.fact for side in self.sides), *(cut.polynomial for cut in self.cuts)]
 
     @cached_property
     def centred(self) -> Frame:

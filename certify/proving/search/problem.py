@@ -126,7 +126,7 @@ class Minimization:
         """The root of every tree. Unless the problem `is_boxed`, it serves only to find points."""
         whole, axes = self if self.is_boxed else self.boxed(_NEARBY), range(self.ring.nvars())
         lows, highs = (tuple(sides[axis] for axis in axes) for sides in (whole.lows, whole.highs))
-        return Cell(self.ring, lows, highs, self.cuts, self.nonlinear_facts)
+        return Cell(self.ring, lows, highs, self.cuts)
 
     def unbounded_end(self, point: Sequence[fmpq]) -> str | None:
         """Names a missing side, preferring the one that this point lies farthest toward."""

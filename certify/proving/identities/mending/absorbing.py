@@ -4,18 +4,17 @@ What the identity lacks once they are rounded is written exactly in products b_i
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial
 from certify.kernel.proofs import Multiple
+from certify.proving.identities.mending.spectra import RoundedBlock
 from certify.proving.identities.signs.forms import Form
 from certify.proving.identities.signs.gram import squares_form
 from certify.proving.proof.terms import combined
 from certify.proving.search.budget import Budget
-from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.squares.rounding import SPARE_BITS, RoundedGram
 from certify.support.exact import to_fmpq
 
@@ -27,17 +26,7 @@ Entry = tuple[int, int, int]
 """A block, and two positions in its basis; for a free block, the same one twice."""
 
 
-@dataclass(frozen=True)
-class Definite:
-    """Π facts · basisᵀ gram basis; or, with a vector for `gram`, a multiple of an equality."""
-
-    facts: Sequence[Polynomial]
-    weight: Polynomial
-    basis: Sequence[Polynomial]
-    gram: Floats
-
-
-def absorbed(blocks: Sequence[Definite], goal: Polynomial, budget: Budget) -> Form | None:
+def absorbed(blocks: Sequence[RoundedBlock], goal: Polynomial, budget: Budget) -> Form | None:
     echelon = _Echelon(blocks, budget)
     return next(
         filter(None, (_absorbed(blocks, goal, bits, echelon) for bits in _SPARE_BITS)), None
@@ -45,10 +34,10 @@ def absorbed(blocks: Sequence[Definite], goal: Polynomial, budget: Budget) -> Fo
 
 
 def _absorbed(
-    blocks: Sequence[Definite], goal: Polynomial, bits: int, echelon: "_Echelon"
+    blocks: Sequence[RoundedBlock], goal: Polynomial, bits: int, echelon: "_Echelon"
 ) -> Form | None:
     try:
-        grams = {k: RoundedGram(b.gram, bits) for k, b in enumerate(blocks) if b.gram.ndim == 2}
+        grams = {k: RoundedGram(b.gram, bits) for k, b in enumerate(blocks) if not b.is_free}
     except np.linalg.LinAlgError:
         return None
     form, rest = Form(), goal
@@ -80,7 +69,7 @@ class _Echelon:
     cannot be written without them, which with monomial bases is never.
     """
 
-    def __init__(self, blocks: Sequence[Definite], budget: Budget) -> None:
+    def __init__(self, blocks: Sequence[RoundedBlock], budget: Budget) -> None:
         self._blocks, self._budget = blocks, budget
         # For a leading monomial: the vector, its entry, and the earlier vectors taken from that.
         self._pivots: dict[_Powers, tuple[Polynomial, Entry, dict[_Powers, fmpq]]] = {}
@@ -92,9 +81,9 @@ class _Echelon:
             block = blocks[index]
             size, head = len(block.basis), block.weight.context().term(1, block.weight.monomial(0))
             heads = [head.context().term(1, base.monomial(0)) for base in block.basis]
-            for gap in range(size if block.gram.ndim == 2 else 1):
+            for gap in range(1 if block.is_free else size):
                 for i in range(size - gap):
-                    leading = head * heads[i] * (heads[i + gap] if block.gram.ndim == 2 else 1)
+                    leading = head * heads[i] * (1 if block.is_free else heads[i + gap])
                     entry, key = (index, i, i + gap), leading.monomial(0)
                     if key in self._pivots:
                         self._waiting.append(entry)
@@ -103,7 +92,7 @@ class _Echelon:
 
     def _product(self, entry: Entry) -> Polynomial:
         block, i, j = self._blocks[entry[0]], *entry[1:]
-        return block.weight * block.basis[i] * (block.basis[j] if block.gram.ndim == 2 else 1)
+        return block.weight * block.basis[i] * (1 if block.is_free else block.basis[j])
 
     def _reduced(self, rest: Polynomial, taken: dict[_Powers, fmpq]) -> Polynomial:
         while len(rest) and (pivot := self._pivots.get(key := rest.monomial(0))):

@@ -1,8 +1,9 @@
 """Makes a nearly right proof exact, step by step, for as little slack as can be found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from flint import fmpq
@@ -106,19 +107,13 @@ class _Mender:
                 return _least(self._from_identity(step, goal, scope, enough), enough)
             case Split(form, above, below, kind):
                 cases = [(above, [Fact(form)]), (below, [step.other_case])]
-                if not (both := self._cases(cases, goal, scope, enough)):
-                    return None
-                slack = max(found.slack for found in both)
-                return Shortfall(
-                    slack, lambda s: Split(form, both[0].proof(s), both[1].proof(s), kind)
+                return self._cases(
+                    cases, goal, scope, enough, lambda p: Split(form, p[0], p[1], kind)
                 )
             case Cases(factors, parts):
                 cases = [(part, [Fact(f, "=")]) for f, part in zip(factors, parts, strict=True)]
-                if every := self._cases(cases, goal, scope, enough):
-                    slack = max(found.slack for found in every)
-                    return Shortfall(
-                        slack, lambda s: Cases(factors, tuple(f.proof(s) for f in every))
-                    )
+                if every := self._cases(cases, goal, scope, enough, partial(Cases, factors)):
+                    return every
             case Symmetry(permutations, form, then):
                 with suppress(Rejected):
                     ordered = scope.assuming(orderings(step, Fact(goal), scope, "proof"))
@@ -143,15 +138,16 @@ class _Mender:
         goal: Polynomial,
         scope: Scope,
         enough: fmpq,
-    ) -> list[Shortfall]:
-        """One for each case, or none at all."""
+        join: Callable[[tuple[Proof, ...]], Proof],
+    ) -> Shortfall | None:
         done = []
         for part, facts in cases:
             if (found := self.step(part, goal, scope.assuming(facts), enough)) is None:
-                return []
+                return None
             done.append(found)
             enough = max(enough, found.slack)
-        return done
+        slack = max(found.slack for found in done)
+        return Shortfall(slack, lambda s: join(tuple(found.proof(s) for found in done)))
 
     def _lemmas(
         self, step: Lemmas, goal: Polynomial, scope: Scope, enough: fmpq

@@ -5,16 +5,16 @@ are first confined to a face with a rational basis; failing that, the claim is l
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil, log10, prod
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from certify.kernel.claims import Polynomial
-from certify.kernel.proofs import Identity, Multiple
-from certify.proving.identities.mending.absorbing import Definite, absorbed
+from certify.kernel.claims import Polynomial, Ring
+from certify.kernel.proofs import Identity, Multiple, Square
+from certify.proving.identities.mending.absorbing import absorbed
 from certify.proving.identities.mending.engine import Shortfall, short_by
-from certify.proving.identities.mending.refit import squares_by_facts
 from certify.proving.identities.mending.spectra import GramEquations, RoundedBlock
 from certify.proving.identities.signs.forms import ZERO, Form, form_of
 from certify.proving.identities.signs.gram import (
@@ -25,14 +25,16 @@ from certify.proving.identities.signs.gram import (
     squares_form,
     symmetric_part,
 )
+from certify.proving.proof.building import text_key
 from certify.proving.proof.terms import WeightedRow, combined
 from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import largest, magnitude, simplest_near
-from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.squares.faces import guessed_kernels
 from certify.proving.search.squares.samples import coefficients_of
 from certify.support.exact import to_fmpq
+
+Root = tuple[fmpq, Polynomial]
 
 _MOST_ENTRIES = 400_000
 """In all the Gram matrices together."""
@@ -65,7 +67,7 @@ class Projection:
     def __init__(self, identity: Identity, goal: Polynomial, budget: Budget) -> None:
         self._goal, self._ring, self._budget = goal, goal.context(), budget
         self._blocks = self._given = list[RoundedBlock]()
-        gathered = squares_by_facts(form_of(identity), self._ring)
+        gathered = _squares_by_facts(form_of(identity), self._ring)
         numbers = [*goal.coeffs(), *(c for m in identity.multiples for c in m.times.coeffs())]
         numbers += [c for _, roots in gathered for w, base in roots for c in (w, *base.coeffs())]
         has_squares = any(
@@ -78,7 +80,7 @@ class Projection:
             return
         self._blocks += [_block(facts, roots) for facts, roots in gathered]
         for multiple in identity.multiples:
-            own = exponents_of(multiple.times), coefficients_of(multiple.times)
+            own = _monomials(multiple.times), coefficients_of(multiple.times)
             self._blocks.append(RoundedBlock(multiple.equality, *own))
 
     def _sieve(self, goal: Polynomial) -> bool:
@@ -122,17 +124,14 @@ class Projection:
         return None
 
     def _add_constant(self) -> None:
-        zeros = np.zeros((1, self._ring.nvars()), np.int64)
+        one = self._ring.constant(1)
         for index, block in enumerate(self._blocks):
-            if block.weight.is_one():
-                if block.monomials[-1].any():
-                    wider = np.concatenate([block.monomials, zeros]), np.pad(block.gram, (0, 1))
-                    self._blocks[index] = RoundedBlock(block.weight, *wider)
+            if block.weight == one:
+                if block.basis[-1] != one:
+                    wider = [*block.basis, one], np.pad(block.gram, (0, 1))
+                    self._blocks[index] = RoundedBlock(one, *wider)
                 return
-        self._blocks.insert(0, RoundedBlock(self._goal**0, zeros, np.zeros((1, 1))))
-
-    def _monomials(self, block: RoundedBlock) -> list[Polynomial]:
-        return [self._ring.term(1, powers) for powers in block.monomials.tolist()]
+        self._blocks.insert(0, RoundedBlock(one, [one], np.zeros((1, 1))))
 
     def _simplest(self, radius: float) -> Form | None:
         """The entries as simple fractions, if those are the exact matrices that were rounded."""
@@ -140,7 +139,7 @@ class Projection:
         for block in self._blocks:
             if (entries := _fractions(block.gram.ravel(), radius)) is None:
                 return None
-            basis, size = self._monomials(block), len(block.monomials)
+            basis, size = block.basis, len(block.basis)
             if block.is_free:
                 form.multiples.append(
                     Multiple(block.weight, combined(dict(enumerate(entries)), basis))
@@ -152,7 +151,7 @@ class Projection:
         for matrix, block in zip(matrices, self._blocks, strict=False):
             if len(rest) or isinstance(rows := factorised(symmetric_part(matrix)), Indefinite):
                 return None
-            form.add(squares_form(rows, self._monomials(block)).times(block.facts))
+            form.add(squares_form(rows, block.basis).times(block.facts))
         return form
 
     def _faces(self) -> Iterator[list[fmpz_mat | None]]:
@@ -174,7 +173,7 @@ class Projection:
         floor: float,
     ) -> Form | None:
         pairs = list(zip(face, self._blocks, strict=True))
-        spans = [_span(rows, self._monomials(block)) for rows, block in pairs]
+        spans = [_span(rows, block.basis) for rows, block in pairs]
         if not any(rows is None or rows.nrows() for rows, block in pairs if not block.is_free):
             return None
         grams = equations.interior(
@@ -183,14 +182,28 @@ class Projection:
         if grams is None:
             return None
         blocks = [
-            Definite(b.facts, b.weight, basis, gram if b.is_free else change @ gram @ change.T)
+            replace(b, basis=basis, gram=gram if b.is_free else change @ gram @ change.T)
             for b, (basis, _, change), gram in zip(self._blocks, spans, grams, strict=True)
             if basis
         ]
         return absorbed(blocks, self._goal + slack, self._budget)
 
 
-def _block(facts: Sequence[Polynomial], roots: Sequence[tuple[fmpq, Polynomial]]) -> RoundedBlock:
+def _squares_by_facts(form: Form, ring: Ring) -> list[tuple[list[Polynomial], list[Root]]]:
+    """Each product of facts, with the weights and bases of the squares that it multiplies."""
+    gathered: dict[str, tuple[list[Polynomial], list[Root]]] = {}
+    for weight, factors in form.terms:
+        facts: list[Polynomial] = [factor for factor in factors if not isinstance(factor, Square)]
+        base = prod((f.base for f in factors if isinstance(f, Square)), start=ring.constant(1))
+        gathered.setdefault(", ".join(map(text_key, facts)), (facts, []))[1].append((weight, base))
+    return list(gathered.values())
+
+
+def _monomials(polynomial: Polynomial) -> list[Polynomial]:
+    return [polynomial.context().term(1, powers) for powers in polynomial.monoms()]
+
+
+def _block(facts: Sequence[Polynomial], roots: Sequence[Root]) -> RoundedBlock:
     """Its monomials are in the ring's order, from the highest down."""
     ring = roots[0][1].context()
     every = ring.from_dict({monomial: 1 for _, base in roots for monomial in base.monoms()})
@@ -199,12 +212,12 @@ def _block(facts: Sequence[Polynomial], roots: Sequence[tuple[fmpq, Polynomial]]
     for row, (scale, base) in zip(rows, roots, strict=True):
         row[[places[m] for m in base.monoms()]] = coefficients_of(base) * float(scale) ** 0.5
     weight = prod(facts, start=ring.constant(1))
-    return RoundedBlock(weight, exponents_of(every), rows.T @ rows, facts)
+    return RoundedBlock(weight, _monomials(every), rows.T @ rows, facts)
 
 
 def _span(
-    rows: fmpz_mat | None, monomials: list[Polynomial]
-) -> tuple[list[Polynomial], Floats, Floats]:
+    rows: fmpz_mat | None, monomials: Sequence[Polynomial]
+) -> tuple[Sequence[Polynomial], Floats, Floats]:
     """An echelon basis; an orthonormal frame; and what takes the frame's axes to the basis."""
     if rows is None:
         return monomials, np.eye(len(monomials)), np.eye(len(monomials))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import prod
 
 from flint import fmpq
 
@@ -10,14 +9,11 @@ from certify.kernel.claims import Polynomial, Ring
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.identities.mending.engine import Shortfall, short_by
 from certify.proving.identities.signs.forms import Form, form_of, product_form, value_of
-from certify.proving.proof.building import identity_of, text_key, weights_of
+from certify.proving.proof.building import identity_of, weights_of
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.rationals import simplest_near
 from certify.proving.search.solvers.combination import Combinations
 from certify.proving.syntax.evaluate import constant_of
-
-Root = tuple[fmpq, Polynomial]
-"""The weight of a square, and its base."""
 
 _DIGITS_TRUSTED = (2, 3, 4, 6, 9, 12)
 _MOST_SNAPPED = 1000
@@ -71,16 +67,6 @@ def refitted(
     for index, weight in found.weights.items():
         total.add(columns[index].scaled(weight))
     return short_by(-found.bound, goal, total.identity())
-
-
-def squares_by_facts(form: Form, ring: Ring) -> list[tuple[list[Polynomial], list[Root]]]:
-    """Each product of facts, with the weights and bases of the squares that it multiplies."""
-    gathered: dict[str, tuple[list[Polynomial], list[Root]]] = {}
-    for weight, factors in form.terms:
-        facts: list[Polynomial] = [factor for factor in factors if not isinstance(factor, Square)]
-        base = prod((f.base for f in factors if isinstance(f, Square)), start=ring.constant(1))
-        gathered.setdefault(", ".join(map(text_key, facts)), (facts, []))[1].append((weight, base))
-    return list(gathered.values())
 
 
 def _columns(identity: Identity, facts: Sequence[Polynomial], ring: Ring) -> Iterator[Form]:

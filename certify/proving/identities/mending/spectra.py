@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from certify.kernel.claims import Polynomial
 from certify.proving.search.budget import Budget
 from certify.proving.search.lifted.expansion import variable_keys
 from certify.proving.search.solvers.descent import exponents_of
-from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.squares.gram import live_monomials
 from certify.proving.search.squares.samples import coefficients_of
 
@@ -32,10 +32,10 @@ _NEARLY = 1e-10
 
 @dataclass(frozen=True)
 class RoundedBlock:
-    """weight · zᵀ gram z, for these monomials z; or weight · (gram · z), if it is free."""
+    """weight · zᵀ gram z, for z the `basis`; or weight · (gram · z), if it is free."""
 
     weight: Polynomial
-    monomials: Integers
+    basis: Sequence[Polynomial]
     gram: Floats
     facts: Sequence[Polynomial] = ()
     """Whose product is `weight`, unless that is an equality."""
@@ -46,14 +46,17 @@ class RoundedBlock:
 
 
 class GramEquations:
-    """One equation for each monomial, in all the entries of the blocks. The free ones come last."""
+    """One equation for each monomial, in all the entries of the blocks. The free ones come last.
+
+    Their bases must be monomials.
+    """
 
     def __init__(self, blocks: Sequence[RoundedBlock], goal: Polynomial) -> None:
         self.blocks = blocks
         keys = variable_keys(goal.context().nvars()).view(np.int64)
         rows, columns, values, done = [np.zeros(1, np.int64), exponents_of(goal) @ keys], [], [], 0
         for block in blocks:
-            own = block.monomials @ keys
+            own = np.array([(exponents_of(m) @ keys)[0] for m in block.basis], np.int64)
             entries = own if block.is_free else (own[:, None] + own).ravel()
             rows.append((entries[:, None] + exponents_of(block.weight) @ keys).ravel())
             columns.append(np.repeat(np.arange(done, done + len(entries)), len(block.weight)))
@@ -85,7 +88,9 @@ class GramEquations:
         labels = [np.arange(block.gram.size).reshape(block.gram.shape) for block in squares]
         live = live_monomials((pure > 0) * 1.0, (pure < 0) * 1.0, labels) if squares else []
         pairs = zip(squares, live, strict=True)
-        kept = [replace(b, monomials=b.monomials[k], gram=b.gram[np.ix_(k, k)]) for b, k in pairs]
+        kept = [
+            replace(b, basis=[*compress(b.basis, k)], gram=b.gram[np.ix_(k, k)]) for b, k in pairs
+        ]
         return [block for block in (*kept, *self.blocks[len(kept) :]) if block.gram.size]
 
     def interior(
@@ -101,7 +106,8 @@ class GramEquations:
         target[self._constant] += slack
         target *= self._scales
         pairs = list(zip(self.blocks, frames, strict=True))
-        grams = [b.gram if b.is_free else _with_floor(f.T @ b.gram @ f, floor) for b, f in pairs]
+        grams = [b.gram if b.is_free else f.T @ b.gram @ f for b, f in pairs]
+        grams = [(r := _root(h, floor)) @ r.T if floor and h.ndim == 2 else h for h in grams]
         for _ in range(_SCALED_STEPS if floor else _PLAIN_STEPS):
             missing = target - self._image(frames, grams)
             if np.abs(missing).max() <= _SOLVED * self.size or not budget.remaining():
@@ -146,11 +152,7 @@ def _least_eigenvalue(grams: Sequence[Floats]) -> float:
     return min(float(np.linalg.eigvalsh(h)[0]) for h in grams if h.ndim == 2 and len(h))
 
 
-def _root(gram: Floats) -> Floats:
+def _root(gram: Floats, floor: float = 0) -> Floats:
+    """R with RRᵀ the matrix, once its eigenvalues are raised to the floor."""
     values, vectors = np.linalg.eigh(gram)
-    return np.asarray(vectors * np.sqrt(values.clip(0)))
-
-
-def _with_floor(matrix: Floats, floor: float) -> Floats:
-    values, vectors = np.linalg.eigh(matrix)
-    return np.asarray((vectors * np.maximum(values, floor)) @ vectors.T) if floor else matrix
+    return np.asarray(vectors * np.sqrt(values.clip(floor)))

@@ -7,7 +7,7 @@ from flint import fmpq
 from flint.utils.flint_exceptions import DomainError
 
 from certify.kernel.claims import Polynomial, Ring, text_of
-from certify.kernel.limits import expand, product_of, total
+from certify.kernel.limits import expand, product_of
 from certify.kernel.proofs import Identity, Multiple, Square
 from certify.proving.proof.building import Factor, unfolded
 from certify.proving.proof.terms import Term, identity_from, terms_in
@@ -43,14 +43,7 @@ class Form:
         return Form(terms, [Multiple(m.equality, times(m.times, value)) for m in self.multiples])
 
     def identity(self) -> Identity:
-        gathered: dict[str, list[Multiple]] = {}
-        for multiple in self.multiples:
-            gathered.setdefault(text_of(multiple.equality), []).append(multiple)
-        multiples = [
-            Multiple(same[0].equality, total([m.times for m in same], same[0].times.context()))
-            for same in gathered.values()
-        ]
-        return identity_from(self.terms, multiples)
+        return identity_from(self.terms, self.multiples)
 
 
 def product_form(factors: Iterable[Factor] = (), weight: fmpq = ONE) -> Form:

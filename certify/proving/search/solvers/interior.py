@@ -1,12 +1,20 @@
-"""Chooses between the interior-point methods."""
+"""Interior points: Clarabel's sparse factors where blocks are many and small, ours otherwise."""
 
+from functools import cache
+from math import sqrt
+from typing import Any
+
+import clarabel
+import numpy as np
+from scipy.sparse import csc_array, vstack
 from threadpoolctl import ThreadpoolController
 
 from certify.proving.search.budget import Budget
 from certify.proving.search.solvers.costs import Solver
+from certify.proving.search.solvers.lp import Floats, Integers
 from certify.proving.search.solvers.moments import InteriorPoint, MomentProgram, MomentSolution
-from certify.proving.search.solvers.sparse_moments import by_clarabel
 
+_MAX_ITERATIONS = 60
 # NumPy and SciPy each bring a pool of threads, which fight; one thread is also repeatable.
 _BLAS = ThreadpoolController()
 
@@ -15,6 +23,61 @@ def solve_moments(
     program: MomentProgram, solver: Solver, accuracy: float, enough: float, budget: Budget
 ) -> MomentSolution | None:
     if solver == "sparse":
-        return by_clarabel(program, accuracy, budget)
+        return _by_clarabel(program, accuracy, budget)
     with _BLAS.limit(limits=1):
         return InteriorPoint(program).solve(accuracy, enough, budget)
+
+
+@cache
+def _triangle(size: int) -> tuple[tuple[Integers, Integers], Floats]:
+    """Clarabel takes a lower triangle by rows, with the entries off the diagonal times √2."""
+    rows, columns = np.tril_indices(size)
+    return (rows, columns), np.where(rows == columns, 1, sqrt(2))
+
+
+def _by_clarabel(program: MomentProgram, accuracy: float, budget: Budget) -> MomentSolution | None:
+    counts = [program.equalities.shape[0], program.rows.shape[0]]
+    triangles = [_triangle(len(labels)) for _, labels in program.blocks]
+    starts = np.cumsum([sum(counts), *(matrix.shape[0] for matrix, _ in program.blocks)])
+    picks = [
+        start + labels[places]
+        for start, (_, labels), (places, _) in zip(starts, program.blocks, triangles, strict=False)
+    ]
+    stacked = vstack(
+        [program.equalities, program.rows, *(m for m, _ in program.blocks)], format="csr"
+    )
+    scales = np.concatenate([np.ones(sum(counts)), *(scale for _, scale in triangles)])
+    matrix: Any = csc_array(
+        stacked[np.concatenate([np.arange(sum(counts)), *picks])] * scales[:, None]
+    )
+    matrix.eliminate_zeros()
+    cones = [clarabel.ZeroConeT(counts[0]), clarabel.NonnegativeConeT(counts[1])]
+    cones += [clarabel.PSDTriangleConeT(len(labels)) for _, labels in program.blocks]
+    settings = clarabel.DefaultSettings()
+    settings.verbose = settings.chordal_decomposition_enable = False
+    settings.tol_gap_abs, settings.tol_feas = accuracy, max(accuracy / len(program.cost), 1e-13)
+    settings.tol_gap_rel, settings.max_iter, settings.max_threads = 1e-15, _MAX_ITERATIONS, 1
+    no_quadratic, sides = csc_array((len(program.cost) - 1,) * 2), matrix[:, [0]].toarray().ravel()
+    solver = clarabel.DefaultSolver(
+        no_quadratic, program.cost[1:], -matrix[:, 1:], sides, cones, settings
+    )
+    solver.set_termination_callback(budget.stopper())
+    solution = solver.solve()
+    dual, moments = np.array(solution.z), np.array([1.0, *solution.x])
+    rest = program.cost - matrix.T @ dual
+    error = float(np.abs(rest[1:]).sum())
+    if (
+        rest[0] > 0 and error > 1e-2 and "Infeasible" in str(solution.status)
+    ):  # a ray: any multiple will do
+        dual *= 2 * np.abs(program.cost).sum() / (rest[0] - program.cost[0] + 1e-300)
+        rest = program.cost - matrix.T @ dual
+        error, moments = float(np.abs(rest[1:]).sum()), np.eye(1, len(moments))[0]
+    if not np.isfinite(error + moments.sum()):
+        return None
+    multipliers, weights, *packed = np.split(
+        dual / scales, np.cumsum([*counts, *map(len, picks)])[:-1]
+    )
+    grams = [np.zeros(labels.shape) for _, labels in program.blocks]
+    for gram, (places, _), values in zip(grams, triangles, packed, strict=True):
+        gram[places] = gram[places[::-1]] = values
+    return MomentSolution(rest[0], error, weights, multipliers, grams, moments, solution.iterations)

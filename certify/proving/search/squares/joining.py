@@ -19,7 +19,7 @@ from certify.kernel.proofs import (
     Square,
     permuted,
 )
-from certify.proving.proof.building import Factor, steps_of, text_key, value_of
+from certify.proving.proof.building import Factor, steps_of, value_of
 from certify.proving.proof.terms import Term, identity_from, terms_in
 from certify.proving.search.rationals import ONE
 from certify.proving.search.squares.symmetry import rotations
@@ -32,12 +32,7 @@ def summed(
     terms: Iterable[Term], multiples: Iterable[Multiple] = (), over: Sequence[Permutation] = ()
 ) -> Identity:
     """Σ weight · Π factors + multiples, under each permutation."""
-    merged: dict[str, Multiple] = {}
-    for multiple in multiples:
-        if earlier := merged.get(key := text_key(multiple.equality)):
-            multiple = Multiple(multiple.equality, earlier.times + multiple.times)
-        merged[key] = multiple
-    identity = identity_from(terms, merged.values())
+    identity = identity_from(terms, multiples)
     return replace(identity, over=tuple(over)) if len(over) > 1 else identity
 
 
