@@ -8,8 +8,6 @@ from flint import fmpq
 
 from certify.proving.search.budget import WRAP_UP_SECONDS, Budget, OutOfTime
 from certify.proving.search.incumbent import Incumbent
-from certify.proving.search.lifted.semidefinite import SumsOfSquares
-from certify.proving.search.lifted.spatial import SpatialBranching
 from certify.proving.search.linear import SubstitutionTooLarge
 from certify.proving.search.methods.bernstein import Bernstein
 from certify.proving.search.methods.convex import Convex
@@ -19,6 +17,8 @@ from certify.proving.search.methods.handelman import RLT
 from certify.proving.search.methods.method import Method
 from certify.proving.search.methods.scouting import Scouting
 from certify.proving.search.methods.secants import Secants
+from certify.proving.search.methods.semidefinite import SumsOfSquares
+from certify.proving.search.methods.spatial import SpatialBranching
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
