@@ -42,7 +42,7 @@ class Budget:
         self.report, self.terms = report, terms
         self._deadline = monotonic() + seconds
         self._earliest = self._after_interrupt = -inf
-        self._interrupt = threading.Event()
+        self._interrupts: list[threading.Timer] = []  # shared with its portions
         self._began, self._held, self._least_held = (monotonic(), process_time()), 0.0, 0.0
         self.exact_pivots = inf
 
@@ -87,7 +87,7 @@ class Budget:
 
     @property
     def is_interrupted(self) -> bool:
-        return self._interrupt.is_set()
+        return bool(self._interrupts)
 
     def remaining(self) -> float:
         end = max(self._earliest, self._deadline - self._held)
@@ -112,16 +112,15 @@ class Budget:
             yield
             return
 
-        impatience = threading.Timer(_PATIENCE_SECONDS, interrupt_main)
-
         def stop(*_: object) -> None:
-            self._interrupt.set()
+            self._interrupts.append(threading.Timer(_PATIENCE_SECONDS, interrupt_main))
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            impatience.start()
+            self._interrupts[-1].start()
 
         signal.signal(signal.SIGINT, stop)
         try:
             yield
         finally:
-            impatience.cancel()
+            for impatience in self._interrupts:
+                impatience.cancel()
             signal.signal(signal.SIGINT, signal.default_int_handler)

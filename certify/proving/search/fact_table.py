@@ -43,8 +43,13 @@ class FactTable:
     """
 
     def __init__(
-        self, objective: Polynomial, facts: Sequence[Polynomial], equalities: Sequence[Polynomial]
+        self,
+        objective: Polynomial,
+        facts: Sequence[Polynomial],
+        equalities: Sequence[Polynomial],
+        keeps_origin: bool = False,
     ) -> None:
+        self._keeps_origin = keeps_origin
         self.objective, self.size = objective, objective.context().nvars()
         facts, self.opposites = _paired(facts)
         pinned = [fact for fact, _ in self.opposites]
@@ -57,11 +62,18 @@ class FactTable:
         self.degree = max(map(len, self.monomials), default=0)
         self.entries = sum(divisor_count(m) for terms in self.terms for m in terms)
 
+    def _divisors(self, monomial: Monomial) -> Sequence[tuple[Monomial, int, Monomial]]:
+        """In frames that keep the origin, a monomial brings no others."""
+        return [(monomial, 1, ())] if self._keeps_origin else divisors(monomial)
+
     @cached_property
     def supports(self) -> list[list[Monomial]]:
         """The monomials that each polynomial may have in any cell, the constant first."""
         return [
-            list({(): None} | {part[0]: None for monomial in terms for part in divisors(monomial)})
+            list(
+                {(): None}
+                | {part[0]: None for monomial in terms for part in self._divisors(monomial)}
+            )
             for terms in self.terms
         ]
 
@@ -73,7 +85,7 @@ class FactTable:
             starts.append(starts[-1] + len(support))
             for monomial, coefficient in terms.items():
                 value = to_float(coefficient)
-                for divisor, count, rest in divisors(monomial):
+                for divisor, count, rest in self._divisors(monomial):
                     slots.append(places[divisor])
                     weights.append(value * count)
                     rests.append(rest)

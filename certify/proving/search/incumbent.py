@@ -47,6 +47,7 @@ _NOISE = 1e-9
 _NEARLY_FEASIBLE = 1e-5
 _FEWEST_STARTS, _MOST_STARTS = 3, 20
 _VAST_BITS = 16  # halving would take this many splits to come down to the point's scale
+_GRID = 256  # a split this near to the optimum leaves little of the gap, and is still short
 _SAMPLES = 6  # vertices: `spread` needs only to be right to an order of magnitude
 
 
@@ -62,7 +63,7 @@ class Incumbent:
         self._highest = self.value
         self.is_exact = True
         """False if `point` is only the centre of an enclosure, a hair from a feasible point."""
-        self.is_tried = self._is_sampled = False
+        self.is_tried = self.is_polished = self._is_sampled = False
         self._suggestions = self._next_polish = 0.0
         self.cutoff: Callable[[], fmpq] = lambda: self.value
         """The bound that would be good enough, given the point. The search sets it."""
@@ -179,6 +180,13 @@ class Incumbent:
         return all(is_simple(x, self.problem.width(i) or ONE) for i, x in enumerate(self.point))
 
     @property
+    def is_near_corner(self) -> bool:
+        """Whether most coordinates are at an end other than 0. Products then beat squares."""
+        ends = zip(self.point, self.problem.cell.lows, self.problem.cell.highs, strict=True)
+        count = sum(bool(x) and x in (low.value, high.value) for x, low, high in ends)
+        return 3 * count >= 2 * len(self.point)
+
+    @property
     def spread(self) -> fmpq:
         """How far the objective is known to vary over feasible points."""
         return self._highest - self.value
@@ -210,7 +218,8 @@ class Incumbent:
         """A better place than the middle to split this axis, if the point suggests one.
 
         A cell that dwarfs the point's scale is cut at the geometric mean of the two. A split that
-        meets a rational optimum often makes the bound exact.
+        meets a rational optimum often makes the bound exact, and one near an optimum on an edge
+        nearly so.
         """
         x, width = self.point[axis], cell.widths[axis]
         low, high = cell.lows[axis].value, cell.highs[axis].value
@@ -219,9 +228,19 @@ class Incumbent:
         if magnitude(width) - scale > _VAST_BITS:
             reach = fmpq(2) ** ((magnitude(width) + scale) // 2)
             return nearest.floor() + (reach if high - nearest > nearest - low else -reach)
-        if may_meet and width / 16 < x - low < width * 15 / 16 and is_simple(x, width):
-            return x if cell.holds(self.point) else None
-        return None
+        if not (may_meet and width / 16 < x - low < width * 15 / 16 and cell.holds(self.point)):
+            return None
+        if is_simple(x, width):
+            return x
+        is_alone = self.inner_axes(cell) == 1
+        return (
+            low + width * fmpq(round(float((x - low) / width) * _GRID), _GRID) if is_alone else None
+        )
+
+    def inner_axes(self, cell: Cell) -> int:
+        """How many of the point's coordinates are strictly within the cell's ranges."""
+        ends = zip(cell.lows, self.point, cell.highs, strict=True)
+        return sum([low.value < x < high.value for low, x, high in ends])
 
     def start_in(self, cell: Cell) -> Floats:
         """A feasible point in the cell's centred frame, as central as is easily had."""
@@ -240,7 +259,7 @@ class Incumbent:
 
     def polish(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Descend from a point given in the cell's centred frame."""
-        frame = cell.centred
+        frame, self.is_polished = cell.centred, True
         if not self.problem.is_polyhedral or (len(start) > _MOST_FOR_NEWTON and not cell.cuts):
             origin, steps = frame.floats
             self.descend_from(origin + steps * start)

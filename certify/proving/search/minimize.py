@@ -299,9 +299,9 @@ class Search:
         wants_exact = is_bound and all(part.looks_rational for part in self._parts)
         for part in self._parts:
             may_be_exact = is_bound and part.problem.is_polyhedral
-            seconds = max(
-                part.finishing_seconds * _SHORTENING_SHARE, _SHORTENING_SECONDS * may_be_exact
-            )
+            # The more its method was favoured, the less likely another is to do better.
+            share = _SHORTENING_SHARE * min(part.best.handicap if part.best else 1, 1)
+            seconds = max(part.finishing_seconds * share, _SHORTENING_SECONDS * may_be_exact)
             part.improve(_lower(part) - spare / len(self._parts), seconds, wants_exact)
             wants_exact &= _lower(part) == part.incumbent.value
 

@@ -14,7 +14,6 @@ from certify.proving.proof.building import Product, identity_of
 from certify.proving.proof.terms import Term, identity_from, square_term
 from certify.proving.search.absorption import completed_in
 from certify.proving.search.cell import Cell
-from certify.proving.search.linear import solve_as_far_as_possible
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.terms import Monomial, Terms, terms_of
@@ -40,14 +39,14 @@ def presolved(problem: Minimization, target: fmpq) -> Leaf | None:
 
 def _as_written(problem: Minimization) -> tuple[Polynomial, list[Term]]:
     """What is left after multiples of the hints' squares that cancel their leading monomials."""
-    objective, bases = problem.objective, list(filter(None, problem.hints))
-    squares = [base * base for base in bases]
-    leading = [square.monomial(0) for square in squares]
-    rows = [[square[monomial] for square in squares] for monomial in leading]
-    solved = solve_as_far_as_possible(rows, [objective[monomial] for monomial in leading])
-    weights = {j: weight for j, weight in solved.items() if weight > 0}
-    rest = objective - sum(squares[j] * weight for j, weight in weights.items())
-    return rest, [square_term(weight, bases[j]) for j, weight in weights.items()]
+    rest, squares = problem.objective, list[Term]()
+    bases = [(base.total_degree(), base.monomial(0), base) for base in problem.hints if base]
+    for *_, base in sorted(bases, key=lambda each: each[:2], reverse=True):
+        square = base * base
+        if (weight := rest[square.monomial(0)] / square.leading_coefficient()) > 0:
+            rest -= square * weight
+            squares.append(square_term(weight, base))
+    return rest, squares
 
 
 def _completed(problem: Minimization) -> tuple[Polynomial, list[Term]]:

@@ -9,7 +9,7 @@ from flint import fmpq
 from certify.kernel.claims import Fact, Point, Polynomial, Ring, Statement
 from certify.proving.search.cell import Cell, Side
 from certify.proving.search.fact_table import FactTable
-from certify.proving.search.linear import Linear
+from certify.proving.search.linear import Linear, variables_of
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.rationals import ONE, magnitude
 
@@ -107,6 +107,14 @@ class Minimization:
     @property
     def is_boxed(self) -> bool:
         return len(self.lows) == len(self.highs) == self.ring.nvars()
+
+    @cached_property
+    def loose_axes(self) -> set[int]:
+        """The variables that occur and lack a side. One that was eliminated does not occur."""
+        if self.is_boxed:
+            return set()
+        used = set[int]().union(*map(variables_of, (self.objective, *self.facts, *self.equalities)))
+        return used - (self.lows.keys() & self.highs.keys())
 
     def width(self, axis: int) -> fmpq | None:
         low, high = self.lows.get(axis), self.highs.get(axis)

@@ -15,9 +15,10 @@ from certify.proving.search.methods.corner import Corner
 from certify.proving.search.methods.exact_squares import ExactSquares
 from certify.proving.search.methods.handelman import RLT
 from certify.proving.search.methods.method import Method
+from certify.proving.search.methods.multistart import Multistart
 from certify.proving.search.methods.scouting import Scouting
 from certify.proving.search.methods.secants import Secants
-from certify.proving.search.methods.semidefinite import SumsOfSquares
+from certify.proving.search.methods.semidefinite import SumsOfSquares, TermSparseSquares
 from certify.proving.search.methods.spatial import SpatialBranching
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.written_squares import WrittenSquares
@@ -34,9 +35,11 @@ METHODS: list[type[Method]] = [
     Tangent,
     Bernstein,
     Corner,
+    Multistart,
     RLT,
     SpatialBranching,
     SumsOfSquares,
+    TermSparseSquares,
     ExactSquares,
 ]
 

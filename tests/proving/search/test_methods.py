@@ -6,6 +6,7 @@ The ceilings are on terms and on nominal work, which the search counts and does 
 import signal
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 from math import inf
 
 import pytest
@@ -20,6 +21,7 @@ from certify.proving.search.reductions.chain import REDUCTIONS
 from certify.proving.search.schedule import METHODS, Schedule
 from certify.proving.search.solvers.simplex import ExactProgram
 from certify.proving.search.tree import Tree
+from certify.proving.syntax.reader import Reader
 
 SQUARE = "0 <= x <= 1, 0 <= y <= 1"
 
@@ -33,8 +35,8 @@ class Case:
     tol: float = 1e-6
 
 
-def generated(family, size, degree, terms, work=0.5):
-    problem = member(family, size, degree, seed=7)
+def generated(family, size, degree, terms, work=0.5, seed=7):
+    problem = member(family, size, degree, seed)
     return Case(problem.polynomial, problem.constraints, terms, work, tol=1e-4)
 
 
@@ -96,6 +98,7 @@ NEEDS = {
     "PropagateRanges": Case("x*y*z", "x^2 + y^2 + z^2 <= 1, x*y >= 1", 100),
     "EliminateForRanges": Case("x*y*z", "x + y + z = 1, x - y + 2z = 0, z^2 <= 1", 500),
     "SumsOfSquares": generated("chained", 20, 4, 3000, work=0.3),
+    "TermSparseSquares": generated("sparse", 8, 6, 6000, work=1.5, seed=16),
     "RestrictToSublevelSet": Case("x^6 - x^2", "", 100, work=0.02),
     "ExactSquares": Case("-x*y*z", "x >= 0, y >= 0, z >= 0, x + y + z = 1", 10, tol=0),
     "EliminateEqualities": Case("x*y", f"{SQUARE}, x + 2y = 2, 3x + y = 2", 3),
@@ -145,6 +148,19 @@ def test_a_problem_that_needs_the_rule(name, monkeypatch):
     assert closes(case, monkeypatch)
     monkeypatch.setattr(*switch)
     assert not closes(case, monkeypatch)
+
+
+def test_many_starts_find_the_best_corner(monkeypatch):
+    problem = member("sparse", 12, 8, seed=11)
+    objective = Reader([problem.polynomial], problem.constraints).polynomial(0)
+    best = min(objective(*corner) for corner in product((-2, 2), repeat=12))
+
+    def attained(*names):
+        monkeypatch.setattr(schedule, "METHODS", [CLASSES[name] for name in names])
+        monkeypatch.setattr(optimum._ClaimSearch, "sharpened", lambda _, found: found)
+        return certify.bound(problem.polynomial, problem.constraints, "min").attained
+
+    assert attained("Corner", "Multistart") <= int(best) < attained("Corner")
 
 
 def test_a_point_that_runs_off_ends_the_search_early(monkeypatch):

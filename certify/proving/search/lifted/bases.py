@@ -11,6 +11,7 @@ from operator import and_
 import numpy as np
 
 from certify.proving.proof.building import Product
+from certify.proving.search.cell import Cell, Frame
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.lifted.products import (
     Multipliers,
@@ -115,17 +116,20 @@ def lean_bases(table: FactTable, cliques: Sequence[Sequence[int]]) -> list[list[
     for monomial in chosen - {()}:
         starting[monomial[0]].append(monomial)
     return [
-        sorted([(), *(m for i in axes for m in starting[i] if axes.issuperset(m))], key=_graded)
+        sorted([(), *(m for i in axes for m in starting[i] if axes.issuperset(m))], key=graded)
         for axes in map(set, cliques)
     ]
 
 
-def _graded(monomial: Monomial) -> tuple[int, Monomial]:
+def graded(monomial: Monomial) -> tuple[int, Monomial]:
     return len(monomial), monomial
 
 
 class Ansatz:
     """objective - γ = Σ multiplier · squares + Σ weight · product + Σ polynomial · equality."""
+
+    is_movable = True
+    """Whether it suits any cell, and so the parts of a split."""
 
     def __init__(self, table: FactTable, bases: Sequence[Sequence[Monomial]]) -> None:
         self.table, self.bases = table, bases
@@ -141,6 +145,15 @@ class Ansatz:
             for monomial in basis:
                 if len(monomial) == 1:
                     self._homes[monomial[0]].append(basis)
+
+    def frame(self, cell: Cell) -> Frame:
+        """Its monomials are in these coordinates, none of which passes 1 in size."""
+        return cell.centred
+
+    @cached_property
+    def sides(self) -> list[list[Monomial]]:
+        """The monomials of each."""
+        return [[(), (k // 2,)] for k in range(self.table.first)]
 
     @cached_property
     def blocks(self) -> list[SquareBlock]:

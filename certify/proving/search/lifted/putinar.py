@@ -1,4 +1,4 @@
-"""A semidefinite relaxation on any cell, in the coordinates u in which its box is [-1, 1]^n."""
+"""A semidefinite relaxation on any cell, in coordinates u in which its box is within [-1, 1]^n."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,6 +17,7 @@ from certify.proving.search.lifted.bases import Ansatz
 from certify.proving.search.lifted.columns import Lifting
 from certify.proving.search.lifted.exact import Draft, decimals
 from certify.proving.search.lifted.triangles import Triangles
+from certify.proving.search.points.system import to_float
 from certify.proving.search.solvers.costs import Shape
 from certify.proving.search.solvers.interior import solve_moments
 from certify.proving.search.solvers.lp import Floats, Integers
@@ -47,9 +48,9 @@ class MomentRelaxation:
             numbers = [extras.setdefault(m, table.cutoff + 1 + len(extras)) for m in own]
             products += [(*block.multiplier, number) for number in numbers]
             self.ends.append(len(products))
-        sides = [[(), (k // 2,)] for k in range(table.first)]
-        self.lifting = Lifting(table, ansatz.closed, products, sides, list(extras))
-        self.side_values, self.ones = np.tile([1.0, 1, 1, -1], table.size), np.ones(len(extras))
+        self.lifting = Lifting(table, ansatz.closed, products, ansatz.sides, list(extras))
+        self.ones = np.ones(len(extras))
+        self.is_side_term = np.array([(len(side) > 1, True) for side in ansatz.sides])
         self.is_equality = np.array([p[-1] in table.equalities for p in ansatz.products])
         self.sizes = [len(block.basis) for block in ansatz.blocks]
         cliques = [[m[0] for m in basis[1:]] for basis in ansatz.bases if ansatz.is_quadratic]
@@ -61,13 +62,19 @@ class CellRelaxation:
 
     def __init__(self, shared: MomentRelaxation, cell: Cell) -> None:
         self.shared, self.cell, lifting = shared, cell, shared.lifting
-        self.origin, self.steps = cell.centred.floats
+        self._frame = shared.ansatz.frame(cell)
+        self.origin, self.steps = self._frame.floats
         self._local = lifting.table.local(self.origin, self.steps, None)
         self.goal, self.unit = lifting.goal(self._local), float(self._local.units[-1])
 
     def program(self, triangles: Integers) -> MomentProgram:
         shared, count = self.shared, self.shared.lifting.count
-        values = np.concatenate([shared.side_values, self._local.values, shared.ones])
+        origin, steps, sides = self._frame.origin, self._frame.steps, []
+        for k, side in enumerate(self.cell.sides):
+            step = steps[k // 2]  # where a side has no width u is 0, and 1 ± u says as much
+            sides.append((float(abs(side.value - origin[k // 2]) / step) if step else 1, (-1) ** k))
+        own = np.array(sides, float)[shared.is_side_term]
+        values = np.concatenate([own, self._local.values, shared.ones])
         columns = shared.lifting.expansion.columns(values)
         scalars, *blocks = (as_rows(columns, count, a, b) for a, b in pairwise([0, *shared.ends]))
         rows = scalars[~shared.is_equality]
@@ -117,6 +124,8 @@ class CellRelaxation:
         roots = []
         for basis in self.shared.ansatz.bases:
             axes = [monomial[0] for monomial in basis if len(monomial) == 1]
+            if not axes:
+                continue
             labels = [[lifting.column_of[min(i, j), max(i, j)] for i in axes] for j in axes]
             strengths, vectors = np.linalg.eigh(moments[labels] - np.outer(mean[axes], mean[axes]))
             roots.append((axes, (vectors * np.sqrt(np.abs(strengths))) @ vectors.T))
@@ -130,7 +139,8 @@ class CellRelaxation:
         """The solution, rounded so as to lose about `slack` of the goal's bound."""
         shared, draft = self.shared, Draft(self.shared.ansatz.table, self.cell)
         # Where a side has no width u is 0, so that 1 + u and 1 - u drop out of their products.
-        scales = [*(reach / 2 for reach in self.cell.reaches), *self._local.units.tolist()]
+        slopes = np.array([to_float(side.slope) for side in self.cell.sides])
+        scales = [*(slopes * self.steps.repeat(2)).tolist(), *self._local.units.tolist()]
 
         def scaled(product: Product) -> tuple[Product, float]:
             kept = tuple([k for k in product if scales[k]])
@@ -159,7 +169,7 @@ class CellRelaxation:
         is_kept = strengths * np.abs(vectors).sum(axis=0) ** 2 > slack
         if not is_kept.any():
             return
-        ring, centre, steps = self.cell.ring, self.cell.centred.origin, self.steps.tolist()
+        ring, centre, steps = self.cell.ring, self._frame.origin, self.steps.tolist()
         roots = (vectors[:, is_kept] * np.sqrt(strengths[is_kept])).T
         stretch = factor**0.5 / np.array([prod([steps[i] for i in m]) or np.inf for m in basis])
         errors = slack / len(gram) / np.abs(roots).sum(axis=1)[:, None] * stretch

@@ -39,6 +39,7 @@ _PRICE_BITS = 30  # as many as the LP gets right
 _EMPTY_MARGIN = (
     0.01  # how far over the incumbent μ may lift an empty cell, or it would be unbounded
 )
+_EDGE_HANDICAP, _EDGE_DEPTH = 0.2, 6
 _LEAST_SPREAD = 0.05  # an axis along which the LP is sure of its point may still need a split
 
 
@@ -90,10 +91,18 @@ class _Outside(Node):
 
 class _BoxCell(BernsteinCell):
     incumbent: Incumbent
+    _depth = 0
     _multipliers: list[tuple[fmpq, list[Polynomial]]]
 
+    @property
+    def split_handicap(self) -> float | None:  # type: ignore[override]
+        """A few splits close the gap at an optimum on an edge, and the first one finds out."""
+        incumbent = self.incumbent
+        is_quick = not incumbent.is_polished or incumbent.inner_axes(incumbent.problem.cell) <= 1
+        return _EDGE_HANDICAP if is_quick and self._depth < _EDGE_DEPTH and not self._cuts else None
+
     def bounded(self, cell: Cell) -> Node:
-        self._cell, self._cuts = cell, []
+        self._cell, self._cuts, self._depth = cell, [], self._depth + 1
         self._shape = tuple(each.size for each in self.product.bases)
         for cut in cell.cuts:
             least, greatest = cell.range_of(cut)

@@ -14,7 +14,7 @@ from certify.proving.proof.terms import Term, identity_from, multiplied_out
 from certify.proving.search import absorption
 from certify.proving.search.cell import Cell, Frame
 from certify.proving.search.incumbent import POLISH_SECONDS
-from certify.proving.search.linear import SubstitutionTooLarge
+from certify.proving.search.linear import Linear, SubstitutionTooLarge
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import ONE
 from certify.proving.search.terms import terms_of
@@ -27,8 +27,17 @@ class Corner(Method):
     is_fallback = True
 
     def trees(self) -> list[Tree]:
+        if self.problem.objective.total_degree() <= 1 and not self.problem.cuts:
+            return [Tree(self._linear, 0)]
         terms = _TERMS_PER_MONOMIAL * len(self.problem.objective)
         return [Tree(self._leaf, POLISH_SECONDS + terms * SECONDS_PER_TERM)]
+
+    def _linear(self) -> Leaf:
+        objective, cell = self.problem.objective, self.problem.cell
+        slopes = Linear.of(objective).slopes
+        is_high = [slopes.get(axis, 0) < 0 for axis in range(len(cell.lows))]
+        self.incumbent.offer(cell.corner(is_high))
+        return absorbed(objective, [], cell, is_high)
 
     def _leaf(self) -> Leaf:
         objective, cell, incumbent = self.problem.objective, self.problem.cell, self.incumbent

@@ -38,9 +38,12 @@ _NOISE = 1e-8  # ten times the solvers' tolerance
 _SPARE_BITS = 6  # so that rounding takes a few hundredths of the slack
 
 
+_HANDICAP = 2.5  # it never splits, and a semidefinite root closes the gap more often
+
+
 class RLT(Method):
     is_paced = True
-    delay = 1.5 * POLISH_SECONDS
+    delay = 4 * POLISH_SECONDS
 
     def accepts(self) -> bool:
         problem = self.problem
@@ -54,7 +57,7 @@ class RLT(Method):
         lean, rich = (Products(tops, size, cuts, entries) for entries in _PRODUCT_ENTRIES)
         for rank, products in enumerate([lean] if rich.shape == lean.shape else [lean, rich], 1):
             cost = products.shape.linear_cost
-            handicap = rank * (_DEAR_HANDICAP if cost > _DEAR else 1)
+            handicap = rank * (_DEAR_HANDICAP if cost > _DEAR else _HANDICAP)
             trees.append(Tree(partial(self._root, products), POLISH_SECONDS + cost, handicap))
         return trees
 

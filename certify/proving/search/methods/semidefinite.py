@@ -5,6 +5,7 @@ dense quadratics, on high powers in few variables and on long chains, mostly wit
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from itertools import islice
 from math import comb
@@ -25,11 +26,13 @@ from certify.proving.search.lifted.bases import (
 )
 from certify.proving.search.lifted.branching import Crossed, split_at
 from certify.proving.search.lifted.exact import Draft
+from certify.proving.search.lifted.term_sparsity import TermSparseAnsatz
 from certify.proving.search.methods.method import Method
 from certify.proving.search.points.system import to_float
+from certify.proving.search.problem import Minimization
 from certify.proving.search.solvers.costs import Shape
 from certify.proving.search.solvers.lp import Floats, Integers
-from certify.proving.search.terms import Monomial
+from certify.proving.search.terms import divisor_count
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, unchanged
 from certify.support.exact import to_fmpq
 
@@ -45,11 +48,27 @@ _ACCURACIES = 1e-11, 1e-9, 1e-3  # the best that floats reach, the usual, and th
 _GAP_SHARE = 0.1  # of the allowed gap, that the solver may leave open
 _POLYTOPE_HANDICAP = 0.7  # there its root closes the gap more often than not
 _SAMPLES = 3
+_MOST_DIVISORS = 4000  # of all monomials: with more, term sparsity leaves too large a program
+_DEPTHS = 3
+_SPARSE_SHARE = 0.6  # of the monomials: with more, the full bases are as quick and stronger
+_SPARSE_HANDICAP = 0.5
+_OUTDONE_HANDICAP = 6  # of a program that another is expected to beat
+_MOST_SPARSE_VARIABLES = 40
 _ROUNDINGS = (1 / 4, 1e-3)  # shares of the slack: the second is for when the first loses the bound
 _SPLIT_HANDICAP = 2.0  # the next order often finishes sooner than splits do
 _STALLED = 0.25  # a round of triangles that closes less of the gap is the last
 
-Bases = Sequence[Sequence[Monomial]]
+
+def _has_few_terms(problem: Minimization) -> bool:
+    """Whether it suits term sparsity."""
+    table, sides = problem.table, zip(problem.cell.lows, problem.cell.highs, strict=True)
+    return (
+        table.degree >= 4
+        and not (table.equalities or problem.integers)
+        and all(low.value <= 0 < high.value for low, high in sides)
+        and table.size <= _MOST_SPARSE_VARIABLES
+        and sum(map(divisor_count, table.monomials)) <= _MOST_DIVISORS
+    )
 
 
 class SumsOfSquares(Method):
@@ -77,23 +96,28 @@ class SumsOfSquares(Method):
             if order == least > 1 and count > _WORTH_A_LEAN_TRY:
                 lean = lean_bases(table, cliques)
                 if (share := sum(len(b) ** 2 for b in lean) / sum(k * k for k in sizes)) < 0.8:
-                    trees.append(
-                        self._tree(lean.copy, count * share**0.7, list(map(len, lean)), handicap)
-                    )
+                    own = list(map(len, lean))
+                    fewer = min(max(count * share**0.7, max(own) ** 2 / 3), count)
+                    is_outdone = order > 2 and _has_few_terms(self.problem)
+                    waits = handicap * (_OUTDONE_HANDICAP if is_outdone else 1)
+                    trees.append(self._tree(partial(Ansatz, table, lean), fewer, own, waits))
             if order > 1:
                 widest = max(map(len, cliques))
                 sizes += [comb(widest + order - 1, widest)] * (table.cutoff - table.size)
-            bases = partial(full_bases, cliques, order)
-            trees.append(self._tree(bases, count, sizes, (1 + 2 * (order - least)) * handicap))
+            full = partial(self._full, cliques, order)
+            trees.append(self._tree(full, count, sizes, (1 + 2 * (order - least)) * handicap))
         return trees
 
+    def _full(self, cliques: Sequence[Sequence[int]], order: int) -> Ansatz:
+        return Ansatz(self.problem.table, full_bases(cliques, order))
+
     def _tree(
-        self, bases: Callable[[], Bases], count: float, sizes: list[int], handicap: float
+        self, ansatz: Callable[[], Ansatz], count: float, sizes: list[int], handicap: float
     ) -> Tree:
         def root() -> Node | None:
             from certify.proving.search.lifted.putinar import MomentRelaxation
 
-            shared = MomentRelaxation(Ansatz(self.problem.table, bases()))
+            shared = MomentRelaxation(ansatz())
             return self.node(shared, self.problem.cell, np.zeros(0, np.int64))
 
         count = min(count, 10**9)
@@ -129,6 +153,35 @@ class SumsOfSquares(Method):
         if incumbent.is_feasible:
             accuracy = min(max(spare * _GAP_SHARE, finest), coarsest)
         return accuracy, to_float(cutoff) / relaxation.unit + min(spare / 2, 100 * accuracy)
+
+
+class TermSparseSquares(SumsOfSquares):
+    """It wins on few terms of high degree in many variables, if the optimum is inside the box."""
+
+    delay = 0.1
+    may_shorten = False
+
+    def accepts(self) -> bool:
+        return super().accepts() and _has_few_terms(self.problem)
+
+    def trees(self) -> list[Tree]:
+        table, trees = self.problem.table, []
+        order = (table.degree + 1) // 2
+        full = monomial_count(cliques_for(table, order), order)
+        handicap = _OUTDONE_HANDICAP if self.incumbent.is_near_corner else _SPARSE_HANDICAP
+        for depth in range(_DEPTHS if full > _WORTH_A_LEAN_TRY else 0):
+            ansatz = TermSparseAnsatz(table, self.problem.cell, depth)
+            if len(ansatz.closed) < full * _SPARSE_SHARE:
+                sizes = list(map(len, ansatz.bases))
+                trees.append(
+                    self._tree(
+                        partial(copy, ansatz),
+                        len(ansatz.closed),
+                        sizes,
+                        handicap * 2**depth,
+                    )
+                )
+        return trees
 
 
 class _SemidefiniteCell(Node):
@@ -193,6 +246,8 @@ class _SemidefiniteCell(Node):
                 if not further.may_add_triangles:
                     further.split_handicap = self._handicap
                 return unchanged, further
+        if not shared.ansatz.is_movable:
+            return None
         blame = lifting.by_axis(
             (lifting.errors(moments) + 1e-9) * relaxation.pressures(self._found)
         )

@@ -33,8 +33,10 @@ _ROOT_ROUNDS, _ROUNDS = 15, 4  # of squares as cuts, which never run out as prod
 _STALLED = 0.05  # a round of cuts that closes less of the gap is the last
 _FIRST_TURN = 0.01  # nominal seconds, after which a long program lets other methods have a turn
 _POLYTOPE_HANDICAP = 1.5  # there several other methods are quicker on small problems
+_CORNER_HANDICAP = 0.15  # at a high degree no other method comes near, if a corner is best
 _YOUTH = 0.04  # nominal seconds
 _TIGHTENING_DEPTHS, _TIGHTENED_AXES = 2, 6  # below the root: how often, and for how many variables
+_MOST_TIGHTENED = 200  # columns, on a bare box: with more, splits gain as much for less work
 _GAP_CLOSED, _BLAME_REMOVED = 0.25, 0.4  # either makes tightening worth doing again
 _NARROWEST = 1e-9  # as a share of a variable's size: floats tell no narrower cells apart
 _FRACTIONAL = 1e-6
@@ -42,7 +44,7 @@ _SUMMING_ERROR = 1e-14
 
 
 class SpatialBranching(Method):
-    delay = 6e-3
+    delay = 9e-3
     finishing_rate = 3.0  # nothing is exact until the end
     needs_polyhedron = may_shorten = False
 
@@ -54,7 +56,7 @@ class SpatialBranching(Method):
 
     def trees(self) -> list[Tree]:
         """With every product in each clique too, a multilinear objective needs no split."""
-        table = self.problem.table
+        problem, table = self.problem, self.problem.table
         choices = [closure(table.monomials, table.size)]
         multilinear = [monomial for monomial in table.monomials if len(set(monomial)) > 1]
         if any(len(set(monomial)) == len(monomial) > 2 for monomial in multilinear):
@@ -63,6 +65,8 @@ class SpatialBranching(Method):
                 whole = closure([*choices[0], *map(tuple, cliques)], table.size)
                 choices += [whole] * (len(whole) > len(choices[0]))
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
+        if problem.is_polyhedral and table.degree > 4 and self.incumbent.is_near_corner:
+            handicap = _CORNER_HANDICAP
         costs = (
             1e-3 + (1e-5 + 8e-8 * len(closed)) * len(closed) + 5e-6 * table.entries
             for closed in choices
@@ -96,6 +100,8 @@ class _Branching:
         self.is_curved[self.integers] = True
         self.gained, self.promised = np.full((2, programs.table.size), 1e-3)
         """Pseudocosts: the shares of the gap that splits on each axis closed, and were to."""
+        is_box = not programs.table.polynomials
+        self.may_tighten = not is_box or programs.lifting.count <= _MOST_TIGHTENED
         self.level: float | None = None
         self.aim()
 
@@ -176,7 +182,8 @@ class _LinearCell(Node):
         if self.is_unfinished:
             further = shared.node(self._cell, start, self.lineage)
             return (unchanged, further) if further else None
-        return (self._tightened(start) if self.lineage.tightens else None) or self._split(start)
+        tightens = self.lineage.tightens and shared.may_tighten
+        return (self._tightened(start) if tightens else None) or self._split(start)
 
     def _closed_by(self, node: Node) -> float:
         """The share of this cell's gap."""

@@ -1,32 +1,77 @@
 """In one variable: objective = (its tangent at the optimum a) + (x - a)²·q, where q >= 0.
 
-The corner method shows q >= 0, so it wins on convex polynomials of high degree, such as
-x^1000 - x. There a Bernstein cell takes seconds to check, and this needs no split.
+Completed squares or the corner method show q >= 0, with no split. So it wins on quartics, and on
+convex polynomials of high degree such as x^1000 - x, where a Bernstein cell takes seconds to check.
 """
 
+from typing import Any
+
+from flint import fmpq, fmpq_poly
+
+from certify.kernel.limits import height
 from certify.kernel.proofs import Square
 from certify.proving.proof.terms import Term
+from certify.proving.search.absorption import crude_bound
 from certify.proving.search.incumbent import POLISH_SECONDS
 from certify.proving.search.methods.corner import absorb, absorbed
 from certify.proving.search.methods.method import Method
-from certify.proving.search.rationals import FLOAT_BITS, readable_below
+from certify.proving.search.rationals import (
+    FLOAT_BITS,
+    decimal_below,
+    readable_below,
+    simplest_near,
+)
+from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import Leaf, Tree
+from certify.support.exact import to_fmpq
 
-_LEAST_DEGREE = 32  # below it, splitting is as quick and the proof about as short
+_HIGH_DEGREE = 32  # from here a descent is quicker than finding all the roots
+_LOW_DEGREE = 6  # between the two, q is seldom shown to be positive
+_MOST_BITS = 200  # of the coefficients, so that the roots fit in floats
 _SECONDS_PER_FACTOR = 1e-6  # a term has up to `degree` of them
+_ROOT_ERROR = fmpq(1, 10**7)  # of the width; the bound is out by about as much of the range
 
 
 class Tangent(Method):
     def accepts(self) -> bool:
         problem = self.problem
-        is_steep = problem.objective.total_degree() >= _LEAST_DEGREE
-        return problem.is_boxed and problem.ring.nvars() == 1 and is_steep
+        if not problem.is_boxed or problem.ring.nvars() > 1:
+            return False
+        degree = problem.objective.total_degree()
+        is_short = height(problem.objective.coeffs()) <= _MOST_BITS
+        return degree >= _HIGH_DEGREE or (2 < degree <= _LOW_DEGREE and is_short)
 
     def trees(self) -> list[Tree]:
-        factors = int(self.problem.objective.total_degree()) ** 2
-        return [Tree(self._leaf, POLISH_SECONDS + factors * _SECONDS_PER_FACTOR)]
+        degree = int(self.problem.objective.total_degree())
+        if degree < _HIGH_DEGREE:
+            return [Tree(self._at_the_best_root, 0)]
+        return [Tree(self._after_a_descent, POLISH_SECONDS + degree**2 * _SECONDS_PER_FACTOR)]
 
-    def _leaf(self) -> Leaf | None:
+    def _at_the_best_root(self) -> Leaf | None:
+        objective, cell = self.problem.objective, self.problem.cell
+        terms = terms_of(objective.derivative(0))
+        slope = fmpq_poly([terms.get((0,) * k, 0) for k in range(objective.total_degree())])
+        balls: Any = slope.complex_roots()
+        roots = (to_fmpq(float(ball.real)) for ball, _ in balls if ball.imag == 0)
+        points, error = [side.value for side in cell.sides], cell.widths[0] * _ROOT_ERROR
+        for root in roots:
+            simple = simplest_near(root, error)
+            points.append(decimal_below(root, error) if slope(simple) else simple)
+        for x in points:
+            self.incumbent.offer([x])
+        self.incumbent.is_polished = True
+        base = cell.ring.gen(0) - self.incumbent.point[0]
+        quotient, sides = objective // base**2, dict(enumerate(cell.sides))
+        found = crude_bound(quotient, sides)
+        if found is None or found[0] < 0:
+            found = absorb(quotient, cell, [True])
+        if found[0] < 0:
+            return None
+        parts: list[Term] = [(found[0], []), *found[1]]
+        is_high = [self.incumbent.point[0] > cell.centred.origin[0]]
+        return absorbed(objective, [(w, [*f, Square(base)]) for w, f in parts], cell, is_high)
+
+    def _after_a_descent(self) -> Leaf | None:
         objective, cell = self.problem.objective, self.problem.cell
         self.incumbent.polish(cell, self.incumbent.start_in(cell))
         base, is_high = cell.ring.gen(0) - self.incumbent.point[0], [cell.centred.origin[0] < 0]

@@ -38,7 +38,8 @@ class Components:
         objectives: dict[tuple[int, ...], Terms] = defaultdict(dict)
         for monomial, coefficient in terms.items():
             objectives[self._group_of[monomial[0]]][monomial] = coefficient
-        lists = list(map(self._by_group, (whole.facts, whole.equalities, whole.hints)))
+        others = [*(cut.polynomial for cut in whole.cuts), *whole.nonlinear_facts]
+        lists = list(map(self._by_group, (others, whole.equalities, whole.hints)))
         self.problems = [
             self._restricted(group, objectives[group], [each[group] for each in lists])
             for group in self._groups
@@ -66,16 +67,24 @@ class Components:
 
         def sides(sign: int) -> dict[int, Side]:
             return {
-                axis: replace(side, fact=(ring.gen(axis) - side.value) * (side.slope * sign))
+                axis: Side(
+                    side.value,
+                    (ring.gen(axis) - side.value) * (side.slope * sign),
+                    side.slope,
+                    side.is_implied,
+                )
                 for axis, variable in enumerate(group)
                 if (side := (whole.lows if sign > 0 else whole.highs).get(variable))
             }
 
         facts, equalities, hints = (list(map(polynomial, each)) for each in lists)
+        lows, highs = sides(1), sides(-1)
+        ends = (each.get(axis) for axis in range(len(group)) for each in (lows, highs))
+        facts[:0] = [side.fact for side in ends if side and not side.is_implied]
         integers = frozenset(axis for axis, v in enumerate(group) if v in whole.integers)
         inside = tuple(whole.inside[variable] for variable in group)
         return Minimization(
-            polynomial(objective), facts, equalities, integers, hints, sides(1), sides(-1), inside
+            polynomial(objective), facts, equalities, integers, hints, lows, highs, inside
         )
 
     def invert_point(self, points: Iterable[Sequence[fmpq]]) -> Point:

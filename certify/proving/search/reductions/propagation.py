@@ -258,7 +258,8 @@ class RestrictToSublevelSet(Reduction):
 
     def accepts(self) -> bool:
         problem = self.problem
-        if problem.is_boxed or (problem.is_polyhedral and problem.objective.total_degree() <= 2):
+        is_quadratic = problem.is_polyhedral and problem.objective.total_degree() <= 2
+        if is_quadratic or not problem.loose_axes:
             return False
         incumbent = Incumbent(problem, self.budget)
         incumbent.explore()
@@ -268,7 +269,8 @@ class RestrictToSublevelSet(Reduction):
         self._level = simplest_between(incumbent.value + room / 2, incumbent.value + room)
         self._propagation = Propagation(problem, self.budget)
         self._propagation.run(self._level - problem.objective)
-        return len(self._propagation.sides) == 2 * problem.ring.nvars()
+        sides = self._propagation.sides
+        return all(2 * axis in sides and 2 * axis + 1 in sides for axis in problem.loose_axes)
 
     def apply(self) -> Minimization:
         return self.problem.with_facts(self._propagation.found)
