@@ -42,7 +42,7 @@ def tolerance_of(tol: float | str | Fraction) -> fmpq:
 def searching(clock: Clock, sign: int, max_terms: int = PROOF_TERMS) -> Iterator[Budget]:
     """A budget that shows progress, and that Ctrl-C ends. `sign` is -1 when maximising."""
     with status_line() as show:
-        due = monotonic()
+        due = monotonic() + _SECONDS_BETWEEN_REPORTS
 
         def report(lower: fmpq, value: fmpq) -> None:
             nonlocal due

@@ -40,6 +40,7 @@ from certify.proving.proof.building import steps_of
 _DEEPEST_INDENT = 12
 _ON_ONE_LINE = {"fact", "square", "relation", "sign", "operator"}
 _one_line = json.JSONEncoder(check_circular=False).encode
+_Facts = dict[int, dict[str, str]]  # by their `id`, since cells cite the same ones again and again
 
 
 def encode(claim: Claim, proof: Proof, witness: Witness | None = None) -> dict[str, Any]:
@@ -58,7 +59,7 @@ def encode(claim: Claim, proof: Proof, witness: Witness | None = None) -> dict[s
         "claim": conclusions if claim.further else conclusions[0],
         **_if_any(definitions=list(map(_definition, defined, claim.definitions))),
         **_witness(witness, claim.ring),
-        "proof": _proof(proof, names),
+        "proof": _proof(proof, names, {}),
     }
 
 
@@ -154,11 +155,14 @@ def _permutations(permutations: Sequence[Permutation], names: Sequence[str]) -> 
     return [{names[i]: names[j] for i, j in enumerate(p) if i != j} for p in permutations]
 
 
-def _identity(identity: Identity, names: Sequence[str]) -> dict[str, Any]:
+def _identity(identity: Identity, names: Sequence[str], facts: _Facts) -> dict[str, Any]:
+    for factor in identity.factors:
+        if not isinstance(factor, Square) and id(factor) not in facts:
+            facts[id(factor)] = written_terms(factor)
     factors = {
         f"f{index}": {"square": written_terms(factor.base)}
         if isinstance(factor, Square)
-        else {"fact": written_terms(factor)}
+        else {"fact": dict(facts[id(factor)])}
         for index, factor in enumerate(identity.factors, 1)
     }
     multiples = [
@@ -182,35 +186,41 @@ def _written_products(terms: Polynomial | SparseTerms) -> dict[str, str]:
     }
 
 
-def _lemma(lemma: Lemma, names: Sequence[str]) -> dict[str, Any]:
+def _lemma(lemma: Lemma, names: Sequence[str], facts: _Facts) -> dict[str, Any]:
     given = [{"polynomial": written_terms(p), "sign": sign} for p, sign in lemma.given or ()]
     return {
         "nonnegative": written_terms(lemma.nonnegative),
         **({} if lemma.given is None else {"given": given}),
         **({} if lemma.sign == ">=" else {"sign": lemma.sign}),
         **_if_any(over=_permutations(lemma.over, names)),
-        "proof": _proof(lemma.proof, names),
+        "proof": _proof(lemma.proof, names, facts),
     }
 
 
-def _proof(proof: Proof, names: Sequence[str]) -> Any:
+def _proof(proof: Proof, names: Sequence[str], facts: _Facts) -> Any:
     def step(rule: str, keys: dict[str, Any], **parts: Proof) -> dict[str, Any]:
-        return {"rule": rule, **keys, **{key: _proof(part, names) for key, part in parts.items()}}
+        return {
+            "rule": rule,
+            **keys,
+            **{key: _proof(part, names, facts) for key, part in parts.items()},
+        }
 
     match proof:
         case Identity():
-            return _identity(proof, names)
+            return _identity(proof, names, facts)
         case Split(form, nonnegative, nonpositive, kind):
             keys = {"form": written_terms(form), **({} if kind == "closed" else {"kind": kind})}
             return step("split", keys, nonnegative=nonnegative, nonpositive=nonpositive)
         case Cases(factors, parts):
             cases = [
-                {"zero": written_terms(factor), "proof": _proof(part, names)}
+                {"zero": written_terms(factor), "proof": _proof(part, names, facts)}
                 for factor, part in zip(factors, parts, strict=True)
             ]
             return step("cases", {"cases": cases})
         case Lemmas(lemmas, then):
-            return step("lemmas", {"lemmas": [_lemma(lemma, names) for lemma in lemmas]}, then=then)
+            return step(
+                "lemmas", {"lemmas": [_lemma(lemma, names, facts) for lemma in lemmas]}, then=then
+            )
         case Empty(contradiction):
             return step("empty", {}, proof=contradiction)
         case Multiplier(multiplier, point, nonnegative, product):
@@ -226,5 +236,5 @@ def _proof(proof: Proof, names: Sequence[str]) -> Any:
                 "symmetry", {"permutations": listed, "form": written_terms(form)}, then=then
             )
         case Each(parts):
-            steps = [_proof(part, names) for part in parts]
+            steps = [_proof(part, names, facts) for part in parts]
             return steps if len(steps) > 1 else steps[0]

@@ -45,7 +45,7 @@ _SUMMING_ERROR = 1e-14
 
 class SpatialBranching(Method):
     delay = 9e-3
-    finishing_rate = 3.0  # nothing is exact until the end
+    finishing_rate = 1.2  # nothing is exact until the end
     needs_polyhedron = may_shorten = False
 
     def accepts(self) -> bool:
