@@ -3,7 +3,8 @@
     python -m benchmarks.limits [WORD ...] [--limits S ...] [--folder FOLDER]
 
 Each run is a whole process under a cap of 4 GB, in wall time. A cell gives the seconds past the
-limit or past Ctrl-C, and the exit status; `!` marks a miss. WORDs choose the rows that hold them.
+limit or past Ctrl-C, and the exit status; `!` marks a miss. "none" is a whole run with no limit.
+WORDs choose the rows that hold them.
 """
 
 import json
