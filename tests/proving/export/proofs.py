@@ -7,6 +7,7 @@ from flint import fmpq
 from certify.kernel.claims import Claim, Statement, ring_of
 from certify.kernel.proofs import Empty, Lemma, Lemmas, Multiple, Multiplier, Split, Square
 from certify.proving.certificate import Certificate
+from certify.proving.identities.signs.forms import form_of
 from certify.proving.proof.building import identity_of
 from certify.proving.syntax.reader import Reader
 
@@ -134,7 +135,7 @@ def long_lemma():
 
 
 def _doubled(identity):
-    return replace(identity, terms=2 * identity.terms)
+    return form_of(identity).scaled(fmpq(2)).identity()
 
 
 def deep_splits(depth=150):
