@@ -12,6 +12,7 @@ from certify.proving.search.rationals import ONE, ZERO
 from certify.proving.search.tree import Leaf, Tree
 
 _CENTRED_SECONDS = 5 * POLISH_SECONDS  # a descent, and an exact LP with twice the squares
+_SECONDS_PER_PAIR = 3e-5  # of hints: the optimum brings long numbers into that LP
 
 
 class WrittenSquares(Method):
@@ -19,7 +20,8 @@ class WrittenSquares(Method):
         return bool(self.problem.hints)
 
     def trees(self) -> list[Tree]:
-        return [Tree(lambda: self._leaf([]), 0), Tree(self._centred, _CENTRED_SECONDS)]
+        centred = _CENTRED_SECONDS + _SECONDS_PER_PAIR * len(self.problem.hints) ** 2
+        return [Tree(lambda: self._leaf([]), 0), Tree(self._centred, centred)]
 
     def _centred(self) -> Leaf | None:
         """Adds each hint less its value at the optimum."""
