@@ -81,6 +81,8 @@ def with_definitions(claim: Claim, definitions: Sequence[Definition]) -> Claim:
 
 def fresh_names(variables: Sequence[str], number: int) -> list[str]:
     """t1, t2, ... or the like, with a letter that starts no variable's name."""
+    if not number:
+        return []
     taken = {name.rstrip("0123456789_'") for name in variables}
     stems = (letter * size for size in count(1) for letter in "tuwvr")
     stem = next(stem for stem in stems if stem not in taken)
@@ -94,6 +96,12 @@ def _moved(claim: Claim, ring: Ring) -> Claim:
         if ring.nvars() <= NARROW:
             return p.project_to_context(ring)  # each term costs the square of the number of names
         return values.polynomial(written_terms(p), ring, "claim")
+
+    if not claim.definitions and all(
+        s.left.context() is s.right.context() is ring
+        for s in (*claim.constraints, *claim.conclusions)
+    ):
+        return claim
 
     def statements(listed: Sequence[Statement]) -> tuple[Statement, ...]:
         return tuple(

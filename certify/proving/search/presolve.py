@@ -11,9 +11,10 @@ from flint import fmpq
 
 from certify.kernel.claims import Polynomial
 from certify.proving.proof.building import Product, identity_of
-from certify.proving.proof.terms import Term, identity_from, square_term
+from certify.proving.proof.terms import Term, identity_from
 from certify.proving.search.absorption import completed_in
 from certify.proving.search.cell import Cell
+from certify.proving.search.methods.written_squares import as_written
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.terms import Monomial, Terms, terms_of
@@ -28,25 +29,13 @@ def presolved(problem: Minimization, target: fmpq) -> Leaf | None:
     objective = problem.objective
     if len(objective) > _MOST_TERMS or problem.ring.nvars() > _MOST_VARIABLES:
         return None
-    for split in (_as_written, _completed):
+    for split in (as_written, _completed):
         rest, squares = split(problem)
         if rest.is_constant() and (lower := rest.leading_coefficient()) >= target:
             return Leaf(lower, identity_from(squares))
     if problem.is_boxed and not problem.cuts and objective.total_degree() <= _HIGHEST_DEGREE:
         return _at_a_corner(objective, problem.cell, target)
     return None
-
-
-def _as_written(problem: Minimization) -> tuple[Polynomial, list[Term]]:
-    """What is left after multiples of the hints' squares that cancel their leading monomials."""
-    rest, squares = problem.objective, list[Term]()
-    bases = [(base.total_degree(), base.monomial(0), base) for base in problem.hints if base]
-    for *_, base in sorted(bases, key=lambda each: each[:2], reverse=True):
-        square = base * base
-        if (weight := rest[square.monomial(0)] / square.leading_coefficient()) > 0:
-            rest -= square * weight
-            squares.append(square_term(weight, base))
-    return rest, squares
 
 
 def _completed(problem: Minimization) -> tuple[Polynomial, list[Term]]:
