@@ -26,6 +26,7 @@ from certify.kernel.limits import (
     Room,
     degree_of,
     expand,
+    height,
     joint_height,
     product_of,
     size_of,
@@ -40,6 +41,7 @@ from certify.kernel.proofs import (
     Identity,
     Lemma,
     Lemmas,
+    Multiple,
     Multiplier,
     Permutation,
     Proof,
@@ -53,6 +55,7 @@ from certify.kernel.proofs import (
 from certify.kernel.scope import Scope
 
 _RULES = frozenset(get_args(Proof))  # a subclass could answer for itself what a rule assumes
+_LOW_HEIGHT = 64  # bits: up to here, a rough estimate of a size is as good as a close one
 
 
 def check(claim: Claim, proof: Proof, witness: Witness | None = None) -> None:
@@ -215,8 +218,8 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     check_lists(place, factors, multiples)
     if over != ():
         check_permutations(over, ring, f"{place}.over")
-    bases = _bases(factors, ring, scope, over or [()], f"{place}.factors")
-    weights = _weights(terms, len(bases), f"{place}.terms")
+    values, bits = _values(factors, ring, scope, over or [()], f"{place}.factors")
+    weights = _weights(terms, len(values), f"{place}.terms")
     if weights and min(map(fmpq.numer, weights)) < 0:
         raise Rejected(f"{place}.terms", f"the coefficient {min(weights)!s:.500} is negative")
     if goal.sign == "=" and len(terms):
@@ -226,20 +229,21 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         if not any(all(nonzero[i] for i, _ in monomial) for monomial, _ in sparse_terms(terms)):
             raise Rejected(f"{place}.terms", "no term is known to be strictly positive")
     for multiple in multiples:
+        if type(multiple) is not Multiple:
+            raise Unreadable(f"{place}.multiples", "expected a multiple")
         check_ring(ring, f"{place}.multiples", multiple.equality, multiple.times)
         for equality in (permuted(multiple.equality, permutation) for permutation in over or [()]):
             if not scope.knows(Fact(equality, "=")):
                 raise Rejected(f"{place}.multiples", f"{shown(equality)} = 0 is not a constraint")
-    powers = [2 if isinstance(factor, Square) else 1 for factor in factors]
-    total = expand(_in_bases(terms, powers), bases, ring, place)
+    total = expand(terms, values, ring, place, inner_height=bits)
     if not multiples and not over and total == target:
         return
     summands, equalities = (
         [target, total, *(m.times for m in multiples)],
         [m.equality for m in multiples],
     )
-    bits = joint_height(summands) + joint_height(equalities)
-    room = Room(ring, bits, degree_of(summands) + degree_of(equalities), place)
+    room_bits = joint_height(summands) + joint_height(equalities)
+    room = Room(ring, room_bits, degree_of(summands) + degree_of(equalities), place)
     room.allow(len(target) + len(total))
     total += room.sum(room.product([(m.times, 1), (m.equality, 1)]) for m in multiples)
     if over:
@@ -271,30 +275,35 @@ def _is_pair(x: Any, first: type, second: type) -> bool:
     return type(x) is tuple and len(x) == 2 and type(x[0]) is first and type(x[1]) is second
 
 
-def _bases(
+def _values(
     factors: Sequence[Polynomial | Square],
     ring: Ring,
     scope: Scope,
     over: Sequence[Permutation],
     place: str,
-) -> list[Polynomial]:
-    """Each is to be squared, or is non-negative, however permuted, where the facts hold."""
-    bases = [factor.base if isinstance(factor, Square) else factor for factor in factors]
+) -> tuple[list[Polynomial], int | None]:
+    """What the factors stand for. Each is non-negative, however permuted, where the facts hold.
+
+    With it comes a bound on their joint height, if a small one was had on the way.
+    """
+    bases: list[Any] = [factor.base if type(factor) is Square else factor for factor in factors]
     check_ring(ring, place, *bases)
-    for factor in factors:
-        if not isinstance(factor, Square):
+    squared = [factor.base for factor in factors if type(factor) is Square]
+    known = None
+    if squared:
+        if (bits := joint_height(bases)) <= _LOW_HEIGHT:
+            known = 2 * bits
+        else:
+            bits = max([height(base.coeffs()) for base in squared])
+        room = Room(ring, 2 * bits, 2 * degree_of(squared), place)
+    for index, factor in enumerate(factors):
+        if type(factor) is Square:
+            bases[index] = square = room.product([(factor.base, 2)])
+            room.terms -= len(square)
+        else:
             for permutation in over:
-                _require(scope, Fact(permuted(factor, permutation)), place)
-    return bases
-
-
-def _in_bases(terms: Polynomial | SparseTerms, powers: list[int]) -> Polynomial | SparseTerms:
-    """Given the power of its base that each factor is."""
-    if 2 not in powers:
-        return terms
-    if isinstance(terms, tuple):
-        return tuple([(tuple([(i, k * powers[i]) for i, k in m]), c) for m, c in terms])
-    return terms.inflate(powers)
+                _require(scope, Fact(permuted(bases[index], permutation)), place)
+    return bases, known
 
 
 def _is_nonzero(factor: Polynomial | Square, scope: Scope, over: Sequence[Permutation]) -> bool:

@@ -12,6 +12,7 @@ from certify.kernel.claims import (
     Operation,
     Polynomial,
     Ring,
+    SparseTerms,
     Statement,
     Unreadable,
     check_choice,
@@ -133,6 +134,14 @@ class _Decoder:
         self.room = limits.spend(self.room, size, place)
         return result
 
+    def products(self, value: Any, names: tuple[str, ...], place: str) -> Polynomial | SparseTerms:
+        ring, count = proofs.term_ring(len(names)), len(typed(value, dict, place))
+        if not limits.is_sparse(len(names), count):
+            return self.terms(value, ring, place, names)
+        powers = count + "".join(value).count("*")
+        self.spend(count * limits.SPARSE_TERM_BITS + powers * limits.SPARSE_POWER_BITS, place)
+        return sparse_polynomial(value, ring, place, names)
+
     def polynomial(self, value: Any, place: str) -> Polynomial:
         if (text := repr(value)) not in self.seen:
             self.seen[text] = self.terms(value, self.ring, place, ())
@@ -201,11 +210,9 @@ class _Decoder:
                 optional = f"multiples {self.newer('over')}"
                 _, factors, terms = members(step, place, "rule factors terms", optional)
                 names = names_in(list(typed(factors, dict, place)), f"{place}.factors")
-                count = len(typed(terms, dict, f"{place}.terms"))
-                read = sparse_polynomial if limits.is_sparse(len(names), count) else self.terms
                 return proofs.Identity(
                     tuple([self.factor(factors[n], f"{place}.factors.{n}") for n in names]),
-                    read(terms, proofs.term_ring(len(names)), f"{place}.terms", names),
+                    self.products(terms, names, f"{place}.terms"),
                     _each(step.get("multiples", []), self.multiple, f"{place}.multiples"),
                     self.over(step, place),
                 )

@@ -24,6 +24,7 @@ MAX_KEPT_BITS = 2**32  # of a claim's facts, and again of what a proof makes on 
 MAX_FILE_BITS = 2**33
 MAX_WORK = 2**32
 COPY_BITS = 448  # of Python's copy of a coefficient, which a file's polynomials do not keep
+SPARSE_TERM_BITS, SPARSE_POWER_BITS = 1024, 512  # of Python's objects
 NARROW = 64  # in more variables than this, FLINT's substitution costs more than multiplying out
 SHORT = 16  # terms, which FLINT copies in the time that Python takes to call it
 
@@ -151,6 +152,7 @@ def expand(
     ring: Ring,
     place: str,
     limit: int = MAX_BITS,
+    inner_height: int | None = None,
 ) -> Polynomial:
     """outer(inner), multiplied out in `ring`, unless that could take more than `limit` bits."""
     if isinstance(outer, tuple) or len(inner) > NARROW:
@@ -164,7 +166,7 @@ def expand(
         used: Sequence[Polynomial] = list(compress(inner, degrees))
     else:
         used, degree, weights = inner, degree_of([outer]), outer.coeffs()
-    bits = degree * joint_height(used)
+    bits = degree * (inner_height or joint_height(used))
     if bits > 2**10:  # then a closer estimate is worth its time
         powers = zip(degrees if isinstance(outer, tuple) else outer.degrees(), inner, strict=True)
         bits = min(bits, sum(int(k) * height(p.coeffs()) for k, p in powers if k > 0))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import prod
+from math import comb, prod
 from operator import eq, ge, gt, ne
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz
@@ -25,7 +25,8 @@ from certify.kernel.formulas import Meaning, Reading, read_claim
 from certify.kernel.limits import NARROW, Room, degree_of, expand, height, size_of, spend
 from certify.kernel.proofs import term_ring
 
-_MAX_FACTORED_DEGREE, _MAX_FACTORED_BITS = 200, 2**23  # factoring cannot be interrupted
+# Factoring cannot be interrupted, and its work grows with the terms that a factor could have.
+_MAX_FACTORED_TERMS, _MAX_FACTORED_BITS = 2**16, 2**23
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,10 @@ def negation_of(goal: Fact) -> Fact:
 def vanishing_factors(goal: Fact) -> list[Fact]:
     """Where one of these holds, a strict goal fails. Unlike a square, it can be enclosed."""
     p, sign = goal
-    is_small = p.total_degree() <= _MAX_FACTORED_DEGREE and size_of(p) <= _MAX_FACTORED_BITS
-    factors = p.factor()[1] if sign in (">", "!=") and is_small else []
+    degree, count = degree_of([p]), p.context().nvars()
+    dense = min(prod([int(k) + 1 for k in p.degrees()]), comb(count + degree, degree))
+    is_small = dense <= _MAX_FACTORED_TERMS and size_of(p) <= _MAX_FACTORED_BITS
+    factors = p.factor_squarefree()[1] if sign in (">", "!=") and is_small else []
     return [Fact(factor, "=") for factor, _ in factors if (p % factor).is_zero()]
 
 

@@ -127,7 +127,6 @@ def sized_polynomial(
 
 
 def sparse_polynomial(value: Any, ring: Ring, place: str, names: tuple[str, ...]) -> SparseTerms:
-    """It takes no more than a multiple of its text."""
     weights = [number(text, place) for text in typed(value, dict, place).values()]
     monomials = _distinct(value, _monomial_reader(ring, names).powers, place)
     return tuple([(powers, c) for (_, powers), c in zip(monomials, weights, strict=True) if c])

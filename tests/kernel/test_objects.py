@@ -1,7 +1,8 @@
 """Proofs that reach the kernel as objects, which no reader has looked at."""
 
 from fractions import Fraction
-from itertools import product
+from itertools import chain, product, repeat
+from types import SimpleNamespace
 
 import pytest
 from flint import fmpq, fmpz_mpoly_ctx
@@ -56,6 +57,17 @@ def by_x(point, d=x):
 
 class Wishful(Split):
     other_case = Fact(x)
+
+
+class Fickle(Square):
+    """Its base is zero when it is squared, and one when its sign is asked for."""
+
+    def __init__(self):
+        object.__setattr__(self, "bases", chain([ZERO], repeat(ZERO + 1)))
+
+    @property
+    def base(self):
+        return next(self.bases)
 
 
 def in_twins():
@@ -137,6 +149,11 @@ BAD = {
     "an exponent of zero": (Claim((ge(x),), ge(ZERO + 1)), sparse((((0, 0),), fmpq(1)))),
     "an iterator as a monomial": (Claim((ge(x),), ge(ZERO + 1)), sparse((iter(FIRST), fmpq(1)))),
     "a list of sparse terms": (CLAIM, Identity((x,), [(FIRST, fmpq(1))])),
+    "a subclass of a square": (Claim((), Statement(ZERO, ">", ZERO)), Identity((Fickle(),), F)),
+    "a lookalike of a multiple": (
+        Claim((Statement(x, "=", ZERO),), ge(x)),
+        Identity((), NO_TERMS, (SimpleNamespace(equality=x, times=ZERO + 1),)),
+    ),
     "a hole": (CLAIM, Split(y, PROOF, None)),
     "a solver's status": (CLAIM, "optimal"),
 }
