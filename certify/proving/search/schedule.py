@@ -43,7 +43,7 @@ METHODS: list[type[Method]] = [
     ExactSquares,
 ]
 
-_WIDTH_PER_TERM = 100  # a term stores every exponent, and this many cost as much as all the rest
+_WIDTH_PER_TERM = 300  # a term stores every exponent, and this many cost as much as all the rest
 _BITS_PER_TERM = 1000  # and so do this many of its coefficient
 MAX_TERMS = 2_500_000  # a longer proof takes over 2 GB to write and check
 _MAX_STEP_SECONDS = 30  # so does a dearer program, to solve
