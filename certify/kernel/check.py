@@ -55,7 +55,7 @@ from certify.kernel.proofs import (
 from certify.kernel.scope import Scope
 
 _RULES = frozenset(get_args(Proof))  # a subclass could answer for itself what a rule assumes
-_LOW_HEIGHT = 64  # bits: up to here, a rough estimate of a size is as good as a close one
+_LOW_HEIGHT = 160  # bits: up to here, a rough estimate of a size is as good as a close one
 
 
 def check(claim: Claim, proof: Proof, witness: Witness | None = None) -> None:

@@ -29,7 +29,7 @@ def presolved(problem: Minimization, target: fmpq) -> Leaf | None:
     objective = problem.objective
     if len(objective) > _MOST_TERMS or problem.ring.nvars() > _MOST_VARIABLES:
         return None
-    for split in (as_written, _completed):
+    for split in (as_written, _completed) if problem.hints else (_completed,):
         rest, squares = split(problem)
         if rest.is_constant() and (lower := rest.leading_coefficient()) >= target:
             return Leaf(lower, identity_from(squares))

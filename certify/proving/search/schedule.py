@@ -35,10 +35,10 @@ METHODS: list[type[Method]] = [
     Tangent,
     Bernstein,
     Corner,
-    Multistart,
-    RLT,
     SpatialBranching,
     SumsOfSquares,
+    RLT,
+    Multistart,
     TermSparseSquares,
     ExactSquares,
 ]

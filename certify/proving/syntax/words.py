@@ -18,6 +18,7 @@ from certify.proving.syntax.tree import Clause, Misread, Name, is_number, names_
 
 _FUNCTION_LETTERS = frozenset([*"fghFGHPps", "Gamma", "zeta", "phi", "varphi", "Phi", "psi"])
 """What often names a function. In others' proofs, s(…) and p(…) are cyclic sums and products."""
+_LETTER_AND_DIGIT = re.compile("[A-Za-z][2-9]")
 _CONSTANTS = {"pi": "3.14159…", "Pi": "3.14159…", "e": "2.71828…"}
 _OPERAND_ENDS = ("word", "number", ")", "|", "right |", "superscript", "small fraction")
 _SHORT = 3  # letters in a word that is more likely a product than a name
@@ -101,7 +102,7 @@ class Words:
         elif is_upright(word) or letters in GREEK:
             pass
         elif len(letters) == 1 and "_" not in name:
-            if re.fullmatch("[A-Za-z][2-9]", word) and known(letters) and not known(f"{letters}1"):
+            if _LETTER_AND_DIGIT.fullmatch(word) and known(letters) and not known(f"{letters}1"):
                 power, index = f"{letters}^{word[1]}", f"{letters}_{word[1]}"
                 self._doubts[word] = f"could be {power} or {index}: write the one you mean"
         elif name == letters and self._is_prose(word):

@@ -47,7 +47,7 @@ def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
     """The maximal cliques of a chordal graph that joins each group, by least-degree elimination."""
     joined = np.eye(size, dtype=bool)
     for group in map(list, groups):
-        joined[np.ix_(group, group)] = True
+        joined[np.array(group, np.int64)[:, None], group] = True
     counts = joined.sum(axis=1)
     cliques: list[list[int]] = []
     holding = [0] * size  # for each axis, a bit for each clique that holds it
@@ -57,7 +57,7 @@ def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
             for member in clique.tolist():
                 holding[member] |= 1 << len(cliques)
             cliques.append(clique.tolist())
-            joined[np.ix_(clique, clique)] = True
+            joined[clique[:, None], clique] = True
             counts[clique] = joined[clique].sum(axis=1)
         joined[:, axis] = False
         counts[clique] -= 1

@@ -55,7 +55,7 @@ class Bernstein(Method):
 
         def root() -> Node:
             cell, bases = self.problem.cell, [basis(2, degree) for degree in degrees]
-            product = SimplexProduct([_interval(cell, axis) for axis in range(len(bases))], bases)
+            product = SimplexProduct([interval_of(cell, axis) for axis in range(len(bases))], bases)
             node = _BoxCell(product, expansions_of(self.problem.objective, product))
             node.incumbent, node.work, node.terms = self.incumbent, cost, round(terms)
             node.load()
@@ -64,7 +64,7 @@ class Bernstein(Method):
         return [Tree(root, cost)]
 
 
-def _interval(cell: Cell, axis: int) -> Simplex:
+def interval_of(cell: Cell, axis: int) -> Simplex:
     low, high, width = cell.lows[axis], cell.highs[axis], cell.widths[axis]
     vertices, heights = ((low.value,), (high.value,)), (high.slope * width, low.slope * width)
     return Simplex((axis,), vertices, (high.fact, low.fact), heights)

@@ -1,18 +1,23 @@
 """In one variable: objective = (its tangent at the optimum a) + (x - a)²·q, where q >= 0.
 
-Completed squares or the corner method show q >= 0, with no split. So it wins on quartics, and on
-convex polynomials of high degree such as x^1000 - x, where a Bernstein cell takes seconds to check.
+Completed squares or products of the sides show q >= 0, with no split. So it wins at low degrees,
+and on convex polynomials such as x^1000 - x, where a Bernstein cell takes seconds to check.
 """
 
 from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from certify.kernel.claims import Polynomial
 from certify.kernel.limits import height
-from certify.kernel.proofs import Square
-from certify.proving.proof.terms import Term
+from certify.kernel.proofs import Identity, Square
+from certify.proving.proof.terms import Term, terms_in
 from certify.proving.search.absorption import crude_bound
+from certify.proving.search.bernstein.basis import basis
+from certify.proving.search.bernstein.simplices import SimplexProduct
+from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import POLISH_SECONDS
+from certify.proving.search.methods.bernstein import interval_of
 from certify.proving.search.methods.corner import absorb, absorbed
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import (
@@ -27,9 +32,19 @@ from certify.support.exact import to_fmpq
 
 _HIGH_DEGREE = 32  # from here a descent is quicker than finding all the roots
 _LOW_DEGREE = 6  # between the two, q is seldom shown to be positive
+_RAISED_DEGREE = 6  # of q in the Bernstein basis: its coefficients near its values as this grows
 _MOST_BITS = 200  # of the coefficients, so that the roots fit in floats
 _SECONDS_PER_FACTOR = 1e-6  # a term has up to `degree` of them
 _ROOT_ERROR = fmpq(1, 10**7)  # of the width; the bound is out by about as much of the range
+
+
+def _nonnegative(polynomial: Polynomial, cell: Cell) -> list[Term] | None:
+    """By completed squares, or else by its Bernstein coefficients."""
+    if (found := crude_bound(polynomial, dict(enumerate(cell.sides)))) and found[0] >= 0:
+        return [(found[0], []), *found[1]]
+    product = SimplexProduct([interval_of(cell, 0)], [basis(2, _RAISED_DEGREE)])
+    terms = product.in_facts(product.homogeneous(polynomial))
+    return terms_in(Identity(product.facts, terms)) if min(terms.coeffs()) > 0 else None
 
 
 class Tangent(Method):
@@ -61,13 +76,8 @@ class Tangent(Method):
             self.incumbent.offer([x])
         self.incumbent.is_polished = True
         base = cell.ring.gen(0) - self.incumbent.point[0]
-        quotient, sides = objective // base**2, dict(enumerate(cell.sides))
-        found = crude_bound(quotient, sides)
-        if found is None or found[0] < 0:
-            found = absorb(quotient, cell, [True])
-        if found[0] < 0:
+        if (parts := _nonnegative(objective // base**2, cell)) is None:
             return None
-        parts: list[Term] = [(found[0], []), *found[1]]
         is_high = [self.incumbent.point[0] > cell.centred.origin[0]]
         return absorbed(objective, [(w, [*f, Square(base)]) for w, f in parts], cell, is_high)
 
