@@ -18,6 +18,7 @@ from certify.kernel.points import Witness, check_counterexample, range_over
 from certify.proving.certificate import Certificate
 from certify.proving.search.inequalities.deciding import Ruling, decide
 from certify.proving.search.rationals import ONE, decimal_below
+from certify.proving.search.squares.sizes import factorings_of
 from certify.proving.syntax.problems import ProblemFile
 from certify.proving.syntax.reader import Names, Reader, Written, listed
 from certify.proving.syntax.text import claim_text, statement_text
@@ -131,7 +132,7 @@ def _decision(
 
 def _refuted(undecided: Decision, ruling: Ruling, position: int, witness: Witness) -> Decision:
     claim, failing = ruling.claim, ruling.claim.conclusions[position]
-    check_counterexample(claim, witness, position)
+    check_counterexample(claim, witness, position, factorings_of(failing.slack))
     precision = min(abs(range_over(failing.slack, witness)[1]) / 100 or ONE, _SHOWN_PRECISION)
     shown = [*claim.ring.gens()[: len(claim.variables)], failing.left, failing.right]
 

@@ -125,6 +125,7 @@ def _check_step(proof: Proof, goal: Fact, scope: Scope, place: str, depth: int, 
             check_part(nonnegative, goal, scope.assuming([Fact(form)]), "nonnegative")
             check_part(nonpositive, goal, scope.assuming([split.other_case]), "nonpositive")
         case Cases(tuple(factors), tuple(proofs)) if len(factors) == len(proofs):
+            check_lists(place, factors, proofs)
             check_ring(ring, f"{place}.cases", *factors)
             _require(scope, Fact(product_of([(p, 1) for p in factors], ring, place), "="), place)
             for index, (factor, part) in enumerate(zip(factors, proofs, strict=True)):
@@ -216,8 +217,7 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     factors, terms, multiples = identity.factors, identity.terms, identity.multiples
     target, ring, over = goal.polynomial, goal.polynomial.context(), identity.over
     check_lists(place, factors, multiples)
-    if over != ():
-        check_permutations(over, ring, f"{place}.over")
+    check_permutations(over, ring, f"{place}.over")
     values, bits = _values(factors, ring, scope, over or [()], f"{place}.factors")
     weights = _weights(terms, len(values), f"{place}.terms")
     if weights and min(map(fmpq.numer, weights)) < 0:
@@ -235,7 +235,7 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         for equality in (permuted(multiple.equality, permutation) for permutation in over or [()]):
             if not scope.knows(Fact(equality, "=")):
                 raise Rejected(f"{place}.multiples", f"{shown(equality)} = 0 is not a constraint")
-    total = expand(terms, values, ring, place, inner_height=bits)
+    total = expand(terms, values, ring, place, inner_height=bits if type(terms) is tuple else None)
     if not multiples and not over and total == target:
         return
     summands, equalities = (

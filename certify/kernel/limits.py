@@ -24,7 +24,7 @@ MAX_KEPT_BITS = 2**32  # of a claim's facts, and again of what a proof makes on 
 MAX_FILE_BITS = 2**33
 MAX_WORK = 2**32
 COPY_BITS = 448  # of Python's copy of a coefficient, which a file's polynomials do not keep
-SPARSE_TERM_BITS, SPARSE_POWER_BITS = 1024, 512  # of Python's objects
+SPARSE_TERM_BITS, SPARSE_POWER_BITS = 1280, 64  # of Python's objects
 NARROW = 64  # in more variables than this, FLINT's substitution costs more than multiplying out
 SHORT = 16  # terms, which FLINT copies in the time that Python takes to call it
 

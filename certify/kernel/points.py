@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import comb, prod
+from math import prod
 from operator import eq, ge, gt, ne
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz
@@ -22,11 +22,17 @@ from certify.kernel.claims import (
     sparse_terms,
 )
 from certify.kernel.formulas import Meaning, Reading, read_claim
-from certify.kernel.limits import NARROW, Room, degree_of, expand, height, size_of, spend
+from certify.kernel.limits import (
+    NARROW,
+    Room,
+    degree_of,
+    expand,
+    height,
+    product_of,
+    size_of,
+    spend,
+)
 from certify.kernel.proofs import term_ring
-
-# Factoring cannot be interrupted, and its work grows with the terms that a factor could have.
-_MAX_FACTORED_TERMS, _MAX_FACTORED_BITS = 2**16, 2**23
 
 
 @dataclass(frozen=True)
@@ -102,26 +108,26 @@ def negation_of(goal: Fact) -> Fact:
     return Fact(p, "=") if sign == "!=" else Fact(-p, ">" if sign == ">=" else ">=")
 
 
-def vanishing_factors(goal: Fact) -> list[Fact]:
-    """Where one of these holds, a strict goal fails. Unlike a square, it can be enclosed."""
-    p, sign = goal
-    degree, count = degree_of([p]), p.context().nvars()
-    dense = min(prod([int(k) + 1 for k in p.degrees()]), comb(count + degree, degree))
-    is_small = dense <= _MAX_FACTORED_TERMS and size_of(p) <= _MAX_FACTORED_BITS
-    factors = p.factor_squarefree()[1] if sign in (">", "!=") and is_small else []
-    return [Fact(factor, "=") for factor, _ in factors if (p % factor).is_zero()]
+def check_counterexample(
+    claim: Claim,
+    witness: Witness,
+    conclusion: int = 0,
+    factorings: Iterable[tuple[Polynomial, Polynomial]] = (),
+) -> None:
+    """A strict goal also fails where the first of two factors vanishes.
 
-
-def check_counterexample(claim: Claim, witness: Witness, conclusion: int = 0) -> None:
+    Unlike the zero of a square, that can be enclosed. The pairs are asked for only if needed.
+    """
     reading = read_claim(claim)
-    goal = reading.goals[conclusion]
+    p, sign = goal = reading.goals[conclusion]
     try:
         return check_in_domain(reading, witness, [negation_of(goal)])
-    except Rejected as fault:
-        may_straddle = isinstance(witness, Enclosure) and not isinstance(fault, Unreadable)
-        for zero in vanishing_factors(goal) if may_straddle else ():
-            with suppress(Rejected):
-                return check_in_domain(reading, witness, [zero])
+    except Rejected:
+        for factor, rest in factorings if sign in (">", "!=") else ():
+            check_ring(reading.ring, "factors", factor, rest)
+            if product_of([(factor, 1), (rest, 1)], reading.ring, "factors") == p:
+                with suppress(Rejected):
+                    return check_in_domain(reading, witness, [Fact(factor, "=")])
         raise
 
 

@@ -70,6 +70,19 @@ class Fickle(Square):
         return next(self.bases)
 
 
+class Coy(tuple):
+    """It says that it is empty, and has no members the first time that it is gone through."""
+
+    turns = 0
+
+    def __ne__(self, other):
+        return False
+
+    def __iter__(self):
+        self.turns += 1
+        return iter(()) if self.turns == 1 else super().__iter__()
+
+
 def in_twins():
     """Both variables are called x, so the formula reads one and the definition the other."""
     a, _, t = ring_of(["x", "x", "t"]).gens()
@@ -154,6 +167,7 @@ BAD = {
         Claim((Statement(x, "=", ZERO),), ge(x)),
         Identity((), NO_TERMS, (SimpleNamespace(equality=x, times=ZERO + 1),)),
     ),
+    "a subclass of a tuple": (Claim((), ge(x)), Identity((x,), F, over=Coy([(0, 1)]))),
     "a hole": (CLAIM, Split(y, PROOF, None)),
     "a solver's status": (CLAIM, "optimal"),
 }

@@ -15,9 +15,9 @@ from certify.kernel.points import (
     negation_of,
     range_over,
     value_at,
-    vanishing_factors,
 )
 from certify.proving.proof.stating import Comparison, claim_of, with_definitions
+from certify.proving.search.squares.sizes import factorings_of
 from tests.kernel.generate_v2 import op
 
 ZERO, S, ONE = fmpq(0), fmpq_poly([0, 1]), fmpq_poly([1])
@@ -33,7 +33,7 @@ def claim(*statements, **more):
 
 def refutes(claim, witness):
     try:
-        check_counterexample(claim, witness)
+        check_counterexample(claim, witness, 0, factorings_of(claim.conclusion.slack))
     except Rejected:
         return False
     return True
@@ -77,18 +77,16 @@ def test_an_equation_is_no_goal_to_refute():
         check_counterexample(claim(("x", "=")), (0,))
 
 
-def test_only_a_strict_goal_fails_where_a_factor_vanishes():
-    x, y = ring_of(["x", "y"]).gens()
-    first, second = x - 10**30 * y, x - 10**31 * y
-    p = -3 * first**2 * second
-    for sign in (">", "!="):
-        factors = vanishing_factors(Fact(p, sign))
-        assert len(factors) == 2
-        assert Fact(first, "=") in factors
-        assert Fact(second, "=") in factors
-    assert vanishing_factors(Fact(p, ">=")) == []
-    assert vanishing_factors(Fact(p - p + 3, ">")) == []
-    assert vanishing_factors(Fact(x**2520 - y**2520, ">")) == []  # too slow to factor
+def test_a_vanishing_polynomial_that_is_no_factor_refutes_nothing():
+    positive = claim((op("+", op("^", IS_ROOT_TWO[0], 2), fmpq(1, 10**30)), ">"))
+    zero = positive.ring.gen(0) ** 2 - 2
+    with pytest.raises(Rejected):
+        check_counterexample(positive, ROOT_TWO, 0, [(zero, zero)])
+
+
+def test_a_goal_is_refuted_where_it_shares_a_factor_with_a_constraint():
+    product = op("*", IS_ROOT_TWO[0], op("+", "x", 3))
+    assert refutes(claim(IS_ROOT_TWO, (product, "!=")), ROOT_TWO)
 
 
 def test_a_square_is_refuted_at_an_irrational_zero_in_the_domain():

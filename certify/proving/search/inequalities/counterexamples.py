@@ -10,7 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from certify.kernel.claims import Fact
-from certify.kernel.points import Witness, has_sign, negation_of, range_over, vanishing_factors
+from certify.kernel.points import Witness, has_sign, negation_of, range_over
 from certify.proving.search.budget import Budget
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.points.witness import witnesses_near
@@ -19,6 +19,7 @@ from certify.proving.search.squares.algebraic import simple_rational
 from certify.proving.search.squares.race import Attempt
 from certify.proving.search.squares.samples import NOISE, Sampled
 from certify.proving.search.squares.setting import Setting
+from certify.proving.search.squares.sizes import factors_of
 
 _WALKS, _OFFSPRING, _GENERATIONS = 40, 8, 50
 _ROUNDS = 12
@@ -89,7 +90,8 @@ def counterexample(setting: Setting, domain: Sequence[Fact], goal: Fact) -> Atte
                 return exact
         if found is None and goal.sign != ">=":
             tight = points[:, np.abs(values) <= NOISE][:, :2]
-            for zero in vanishing_factors(goal) if tight.size else ():
+            for factor, _ in factors_of(goal.polynomial) if tight.size else ():
+                zero = Fact(factor, "=")
                 found = found or next(_exact(setting, [*domain, zero], tight, setting.budget), None)
         return found
 

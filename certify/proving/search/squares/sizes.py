@@ -1,6 +1,6 @@
 """Products that give up, by raising `Unreadable`, before they grow past any use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import comb
 
@@ -27,6 +27,12 @@ def factors_of(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
     if polynomial.total_degree() > HIGHEST_FACTORED:
         return [(polynomial, 1)]
     return [(factor, int(power)) for factor, power in polynomial.factor()[1]]
+
+
+def factorings_of(polynomial: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
+    """Each factor, with its cofactor."""
+    for factor, _ in factors_of(polynomial):
+        yield factor, polynomial / factor
 
 
 def composed_with(polynomial: Polynomial, images: Sequence[Polynomial], ring: Ring) -> Polynomial:
