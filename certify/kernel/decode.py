@@ -138,7 +138,8 @@ class _Decoder:
         ring, count = proofs.term_ring(len(names)), len(typed(value, dict, place))
         if not limits.is_sparse(len(names), count):
             return self.terms(value, ring, place, names)
-        powers = count + "".join(value).count("*")
+        text = "".join(value)  # first powers are few, and shared; others may each be a new object
+        powers = count + text.count("*") + 14 * text.count("^")
         self.spend(count * limits.SPARSE_TERM_BITS + powers * limits.SPARSE_POWER_BITS, place)
         return sparse_polynomial(value, ring, place, names)
 

@@ -17,6 +17,7 @@ from certify.kernel.claims import (
     Rejected,
     Sign,
     Unreadable,
+    check_lists,
     check_ring,
     shown,
     sparse_terms,
@@ -44,6 +45,7 @@ class Enclosure:
     radius: fmpq
 
     def __post_init__(self) -> None:
+        check_lists("enclosure", self.centre, self.free)
         inside = set(self.free) & set(range(len(self.centre)))
         if not len(self.free) == len(inside) <= limits.MAX_FREE:
             raise Unreadable("enclosure", f"expected at most {limits.MAX_FREE} different variables")
@@ -60,6 +62,7 @@ def has_sign(value: fmpq, sign: Sign) -> bool:
 
 def _evaluator(point: Point, place: str) -> Callable[[Polynomial], fmpq]:
     """The point is looked over once, however many polynomials follow."""
+    check_lists(place, point)
     if not set(map(type, point)) <= {fmpq, fmpz, int}:
         raise Unreadable(place, "expected exact numbers")
     heights = [2 * fmpq(x).height_bits() for x in point]
@@ -132,6 +135,8 @@ def check_counterexample(
 
 
 def check_in_domain(reading: Reading, witness: Witness, also: Sequence[Fact] = ()) -> None:
+    if type(witness) is not Enclosure:
+        check_lists("witness", witness)
     centre, free = (
         (witness.centre, witness.free) if isinstance(witness, Enclosure) else (witness, ())
     )

@@ -186,3 +186,8 @@ def test_whole_numbers_and_cycles_are_options(run):
     assert run("prove", "n^2 >= n", "--integer", "n").status == 0
     assert run("prove", "n^2 >= n").status == 1
     assert run("prove", r"\sum_{cyc} a^3 b >= \sum_{cyc} a b^3", "--over", "a,b,c").status == 1
+
+
+def test_a_square_of_a_constraint_is_refuted_at_an_irrational_point():
+    product = "(x^2 - 2)*(x^2 - 3)"
+    assert certify.prove(f"({product})^2 > 0", f"{product} = 0").status == "refuted"

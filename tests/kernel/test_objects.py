@@ -168,6 +168,7 @@ BAD = {
         Identity((), NO_TERMS, (SimpleNamespace(equality=x, times=ZERO + 1),)),
     ),
     "a subclass of a tuple": (Claim((), ge(x)), Identity((x,), F, over=Coy([(0, 1)]))),
+    "a subclass as a point": (CLAIM, PROOF, Coy([1, 1])),
     "a hole": (CLAIM, Split(y, PROOF, None)),
     "a solver's status": (CLAIM, "optimal"),
 }

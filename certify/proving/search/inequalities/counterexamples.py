@@ -19,7 +19,7 @@ from certify.proving.search.squares.algebraic import simple_rational
 from certify.proving.search.squares.race import Attempt
 from certify.proving.search.squares.samples import NOISE, Sampled
 from certify.proving.search.squares.setting import Setting
-from certify.proving.search.squares.sizes import factors_of
+from certify.proving.search.squares.sizes import factorings_of
 
 _WALKS, _OFFSPRING, _GENERATIONS = 40, 8, 50
 _ROUNDS = 12
@@ -90,7 +90,7 @@ def counterexample(setting: Setting, domain: Sequence[Fact], goal: Fact) -> Atte
                 return exact
         if found is None and goal.sign != ">=":
             tight = points[:, np.abs(values) <= NOISE][:, :2]
-            for factor, _ in factors_of(goal.polynomial) if tight.size else ():
+            for factor, _ in factorings_of(goal.polynomial) if tight.size else ():
                 zero = Fact(factor, "=")
                 found = found or next(_exact(setting, [*domain, zero], tight, setting.budget), None)
         return found

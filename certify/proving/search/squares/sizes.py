@@ -30,9 +30,12 @@ def factors_of(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
 
 
 def factorings_of(polynomial: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
-    """Each factor, with its cofactor."""
-    for factor, _ in factors_of(polynomial):
-        yield factor, polynomial / factor
+    """Each irreducible factor with its cofactor; then each square-free one."""
+    irreducible = [factor for factor, _ in factors_of(polynomial)]
+    yield from ((factor, polynomial / factor) for factor in irreducible)
+    for factor, _ in polynomial.factor_squarefree()[1] if len(irreducible) > 1 else ():
+        if factor not in irreducible:
+            yield factor, polynomial / factor
 
 
 def composed_with(polynomial: Polynomial, images: Sequence[Polynomial], ring: Ring) -> Polynomial:
