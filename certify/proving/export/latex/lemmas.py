@@ -36,6 +36,7 @@ from certify.proving.export.latex.tidying import (
 )
 from certify.proving.export.latex.words import by, heading, series
 
+_MOST_INLINE_TERMS = 40
 _ABOVE = "the above"
 
 
@@ -77,7 +78,8 @@ class LemmaWriter(ABC):
             gained, own = [Fact(p, lemma.sign) for p in images], self._showing(lemma.fact, place)
             if all(map(place.knows, gained)):
                 continue
-            evidence = self._sums.evidence(lemma.proof, own) if _applies(lemma, place) else None
+            may_be_inline = _applies(lemma, place) and not _is_long(lemma.proof)
+            evidence = self._sums.evidence(lemma.proof, own) if may_be_inline else None
             if evidence and evidence.phrase:
                 likewise, grounds = self._likewise(lemma), evidence.grounds
                 if grounds or not lemma.nonnegative.is_constant():
@@ -182,6 +184,13 @@ class LemmaWriter(ABC):
 def _applies(lemma: Lemma, place: Place) -> bool:
     """Whether what it is given holds here, and not only once it is permuted."""
     return all(place.knows(Fact(*fact)) for fact in lemma.given or ())
+
+
+def _is_long(proof: Proof) -> bool:
+    """Whether its signs alone would fill a line, so that it need not be written out to see."""
+    if not isinstance(proof, Identity) or proof.over:
+        return False
+    return len(proof.terms) > _MOST_INLINE_TERMS and not is_manifest(proof)
 
 
 def _sentences(phrases: Sequence[tuple[list[str], str]]) -> Iterator[str]:

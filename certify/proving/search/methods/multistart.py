@@ -12,6 +12,7 @@ from certify.proving.search.tree import Tree
 
 _STARTS, _SWEEPS, _POLISHED = 600, 3, 3
 _SECONDS_PER_FACTOR = 3e-5  # of the objective, in all starts and sweeps
+_HANDICAP = 4  # it proves nothing, and a tight relaxation finds the point too
 
 
 class Multistart(Method):
@@ -24,7 +25,8 @@ class Multistart(Method):
 
     def trees(self) -> list[Tree]:
         table = self.problem.table
-        return [Tree(self._search, len(table.monomials) * table.degree**2 * _SECONDS_PER_FACTOR)]
+        cost = len(table.monomials) * table.degree**2 * _SECONDS_PER_FACTOR
+        return [Tree(self._search, cost, _HANDICAP)]
 
     def _search(self) -> None:
         terms, rng = terms_of(self.problem.objective), self.incumbent.rng
