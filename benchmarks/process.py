@@ -44,7 +44,7 @@ def measured(
         cwd=str(folder),
         stdout=subprocess.PIPE,
         text=True,
-        preexec_fn=cap,
+        preexec_fn=cap if most_bytes or stop else None,  # it makes starting slower
     ) as process:
         if stop:
             (timer := Timer(stop[0], os.kill, [process.pid, stop[1]])).start()
