@@ -4,7 +4,7 @@ Many typed claims are of these kinds, and setting up the methods would take long
 """
 
 from collections import defaultdict
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import prod
 
 from flint import fmpq
@@ -91,29 +91,34 @@ def _paid_by_divisors(terms: Terms) -> dict[Product, fmpq] | None:
         for m in sorted(terms.keys() - left.keys(), key=lambda m: (len(m), m))
     }
 
-    def paid(monomial: Monomial, wanted: fmpq, tried: set[Monomial]) -> fmpq:
-        """Along one augmenting path."""
-        amount, payer = next(((left[d], d) for d in payers[monomial] if left[d]), (ZERO, ()))
-        if amount := min(amount, wanted):
-            left[payer] -= amount
-        else:
-            for payer in [d for d in payers[monomial] if d not in tried]:
-                tried.add(payer)
-                for other, flow in list(flows[payer].items()):
-                    if flow and (amount := paid(other, min(wanted, flow), tried)):
-                        flows[payer][other] -= amount
-                        break
-                if amount:
-                    break
-        if amount:
-            flows[payer][monomial] = flows[payer].get(monomial, ZERO) + amount
-        return amount
+    def shortest_path(start: Monomial) -> list[tuple[Monomial, Monomial]]:
+        """Of terms, each with the payer that it takes from the next. The last payer has some left.
+
+        Longer paths could take turns at one narrow edge almost for ever (Edmonds and Karp).
+        """
+        paths, seen = [(start, list[tuple[Monomial, Monomial]]())], {start}
+        for monomial, path in paths:
+            for payer in payers[monomial]:
+                if left[payer]:
+                    return [*path, (monomial, payer)]
+            for payer in payers[monomial]:
+                others = [m for m, flow in flows[payer].items() if flow and m not in seen]
+                seen.update(others)
+                paths += [(other, [*path, (monomial, payer)]) for other in others]
+        return []
 
     for monomial in payers:
         owed = -terms[monomial]
         while owed:
-            if not (amount := paid(monomial, owed, set())):
+            if not (path := shortest_path(monomial)):
                 return None
+            released = [(other, payer) for (_, payer), (other, _) in pairwise(path)]
+            amount = min(owed, left[path[-1][1]], *[flows[d][m] for m, d in released])
+            for term, payer in path:
+                flows[payer][term] = flows[payer].get(term, ZERO) + amount
+            for term, payer in released:
+                flows[payer][term] -= amount
+            left[path[-1][1]] -= amount
             owed -= amount
     weights = {tuple([2 * axis for axis in monomial]): c for monomial, c in left.items()}
     for payer, flow in flows.items():

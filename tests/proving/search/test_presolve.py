@@ -11,11 +11,13 @@ from scipy.optimize import linprog
 
 import certify
 from certify.kernel.claims import ring_of
-from certify.proving.search import schedule
+from certify.proving.proof.building import sum_of
+from certify.proving.search import presolve, schedule
 from certify.proving.search.budget import Budget
 from certify.proving.search.linear import Linear
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.solvers.tableau import Tableau
+from certify.proving.search.terms import polynomial_of
 
 CUBE = "0 <= x <= 1, 0 <= y <= 1, 0 <= z <= 1"
 
@@ -104,3 +106,15 @@ def test_secants_find_the_best_vertex_under_one_cut(seed, monkeypatch):
         objective, [cut, *(f"0 <= 2x{i} <= 2" for i in range(size))], "min", tol=0
     )
     assert found.bound == found.attained == least
+
+
+def test_a_narrow_edge_does_not_hold_up_the_flow():
+    tiny = fmpq(1, 10**12)
+    income = {(0,): 3 + tiny, (1,): 3, (2,): 1 + tiny, (3,): 1, (): 1}
+    debts = {(0, 1): -2, (0, 2): -1, (0, 3): -2, (1, 1): -tiny, (1, 2): -1, (2, 2): -2, (2, 3): -1}
+    terms = {monomial: fmpq(c) for monomial, c in (income | debts).items()}
+    weights = presolve._paid_by_divisors(terms)
+    ring = ring_of("abcd")
+    sides = [side for t in ring.gens() for side in (t, 1 - t)]
+    assert min(weights.values()) >= 0
+    assert sum_of(sides, weights, ring) == polynomial_of(terms, ring)
