@@ -169,7 +169,8 @@ class Search:
 
     @cached_property
     def _parts(self) -> list[Schedule]:
-        parts = [Schedule(each, self._budget) for each in self._components.problems]
+        width = self._problem.ring.nvars()
+        parts = [Schedule(each, self._budget, width) for each in self._components.problems]
         for part in parts:
             part.incumbent.cutoff = partial(self._latest_cutoff, part)
         return parts

@@ -12,6 +12,7 @@ from certify.proving.search.linear import SubstitutionTooLarge
 from certify.proving.search.methods.bernstein import Bernstein
 from certify.proving.search.methods.convex import Convex
 from certify.proving.search.methods.corner import Corner
+from certify.proving.search.methods.dynamic import DynamicProgramming
 from certify.proving.search.methods.exact_squares import ExactSquares
 from certify.proving.search.methods.handelman import RLT
 from certify.proving.search.methods.method import Method
@@ -36,6 +37,7 @@ METHODS: list[type[Method]] = [
     Bernstein,
     Corner,
     SpatialBranching,
+    DynamicProgramming,
     SumsOfSquares,
     RLT,
     Multistart,
@@ -59,10 +61,13 @@ _MAX_BITS = 30  # of the gap: an aim that leaves less is met exactly or not at a
 
 
 class Schedule:
-    """`best` is the tree with the highest bound, `lower`, which is `gap` below the incumbent."""
+    """`best` is the tree with the highest bound, `lower`, which is `gap` below the incumbent.
 
-    def __init__(self, problem: Minimization, budget: Budget) -> None:
-        self.problem, self._budget = problem, budget
+    `width` is the number of variables of the whole problem, in which the proof will be checked.
+    """
+
+    def __init__(self, problem: Minimization, budget: Budget, width: int) -> None:
+        self.problem, self._budget, self._width = problem, budget, width
         self.incumbent = Incumbent(problem, budget)
         self.best: Tree | None = None
         self.gap: fmpq | None = None
@@ -90,7 +95,7 @@ class Schedule:
         return self._finishing(tree) * self._trees[tree].finishing_rate * self._number_rate
 
     def _finishing(self, tree: Tree) -> float:
-        return tree.finishing_seconds * (1 + self.problem.ring.nvars() // _WIDTH_PER_TERM)
+        return tree.finishing_seconds * (1 + self._width // _WIDTH_PER_TERM)
 
     def step(self, cutoff: fmpq) -> None:
         """One step of the method whose turn it is, among those that would finish in time."""

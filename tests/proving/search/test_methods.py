@@ -3,6 +3,7 @@
 The ceilings are on terms and on nominal work, which the search counts and does not time.
 """
 
+import random
 import signal
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,6 +17,7 @@ from benchmarks.problems import member
 from certify.kernel.proofs import Square
 from certify.proving.proof.building import identities_of
 from certify.proving.search import budget, optimum, schedule, tree
+from certify.proving.search.methods import dynamic
 from certify.proving.search.reductions import components
 from certify.proving.search.reductions.chain import REDUCTIONS
 from certify.proving.search.schedule import METHODS, Schedule
@@ -161,6 +163,39 @@ def test_many_starts_find_the_best_corner(monkeypatch):
         return certify.bound(problem.polynomial, problem.constraints, "min").attained
 
     assert attained("Corner", "Multistart") <= int(best) < attained("Corner")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_dynamic_programming_finds_the_best_wells_of_a_chain(seed, monkeypatch):
+    rng, size = random.Random(seed), 60
+    tilts, links = ([rng.choice([-9, -5, -2, 3, 4, 8]) for _ in range(size)] for _ in range(2))
+    polynomial = " + ".join(
+        f"100(x{i}^2 - 1)^2 + ({tilts[i]})*x{i} + ({links[i]})*x{i}*x{i + 1}" for i in range(size)
+    )
+    box = ", ".join(f"-1 <= x{i} <= 1" for i in range(size + 1))
+    best = {-1: 0, 1: 0}  # over the corners, for each value of the latest variable
+    for tilt, link in zip(tilts, links, strict=True):
+        best = {y: min(best[x] + tilt * x + link * x * y for x in best) for y in best}
+
+    def attained(*names):
+        monkeypatch.setattr(schedule, "METHODS", [CLASSES[name] for name in names])
+        return certify.bound(polynomial, box, "min").attained
+
+    assert attained("Corner", "DynamicProgramming") <= min(best.values()) < attained("Corner")
+
+
+def test_the_diagonal_leads_to_a_root_that_the_grid_misses(monkeypatch):
+    names = ["0", *(f"x{i}" for i in range(300)), "0"]
+    rows = zip(names, names[1:], names[2:], strict=False)
+    rng = random.Random(0)
+    polynomial = " + ".join(
+        f"{rng.randint(1, 3)}((3 - 2{x})*{x} - {w} - 2*{y} + 1)^2" for w, x, y in rows
+    )
+    box = ", ".join(f"-2 <= {x} <= 2" for x in names[1:-1])
+    monkeypatch.setattr(schedule, "METHODS", [CLASSES["Corner"], CLASSES["DynamicProgramming"]])
+    assert certify.bound(polynomial, box, "min").attained < 1e-6
+    monkeypatch.setattr(dynamic, "_MOST_DIPS", 0)
+    assert certify.bound(polynomial, box, "min").attained > 0.1
 
 
 def test_a_point_that_runs_off_ends_the_search_early(monkeypatch):

@@ -9,18 +9,14 @@ from flint import fmpq
 
 from certify.kernel.claims import Polynomial
 from certify.kernel.limits import total
-from certify.kernel.proofs import Lemma, Multiple, Proof, Square
-from certify.proving.proof.building import Factor, Product, identity_of, sum_of, with_lemmas
+from certify.kernel.proofs import Multiple, Proof, Square
+from certify.proving.proof.building import Factor, Product, identity_of, sum_of
 from certify.proving.search.absorption import absorb
 from certify.proving.search.cell import Cell
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.rationals import ONE, ZERO
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.terms import terms_of
-
-_MOST_FACTORS = 400
-_TERMS_PER_LEMMA = 250
-"""Each term of an identity takes a byte for every factor, so a very wide one goes in pieces."""
 
 
 @lru_cache(maxsize=1024)
@@ -93,13 +89,4 @@ class Draft:
     def proof(self, spare: fmpq) -> Proof:
         """Of goal - γ + spare, once it is completed."""
         weights = self.weights | {(): self.weights.get((), ZERO) + spare}
-        if len(self.used) <= _MOST_FACTORS:
-            return identity_of(self.factors, weights, self._multiples)
-        products, lemmas = sorted(weights), []
-        for start in range(0, len(products), _TERMS_PER_LEMMA):
-            piece = {p: weights[p] for p in products[start : start + _TERMS_PER_LEMMA]}
-            value = sum_of(self.factors, piece, self._cell.ring)
-            lemmas.append(Lemma(value, identity_of(self.factors, piece)))
-        ones: dict[Product, fmpq] = {(index,): ONE for index in range(len(lemmas))}
-        values = [lemma.nonnegative for lemma in lemmas]
-        return with_lemmas(lemmas, identity_of(values, ones, self._multiples))
+        return identity_of(self.factors, weights, self._multiples)

@@ -1,0 +1,98 @@
+"""Finds points only: the best point of a grid, by minimising over one variable after another.
+
+This is Bertelè and Brioschi's nonserial dynamic programming. It wins on chains, bands and trees
+with many local minima, where a descent leaves a flaw every few dozen variables.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from certify.proving.search.lifted.bases import cliques_of
+from certify.proving.search.methods.method import Method
+from certify.proving.search.points.system import FloatSystem, to_float
+from certify.proving.search.solvers.lp import Floats
+from certify.proving.search.terms import Monomial, Terms
+from certify.proving.search.tree import Tree
+
+_ENTRIES = 30_000  # of the table for one clique
+_FEWEST_LEVELS, _MOST_LEVELS = 7, 65  # for each variable
+_FEWEST_VARIABLES = 20  # with fewer, a few descents find the best point too
+_MOST_DIPS = 2
+_AXIS_SECONDS, _ENTRY_SECONDS = 6e-5, 4e-9
+
+
+class DynamicProgramming(Method):
+    delay = 0.02
+    proves = False
+
+    def accepts(self) -> bool:
+        problem = self.problem
+        is_wide_box = problem.ring.nvars() >= _FEWEST_VARIABLES and not problem.cuts
+        return is_wide_box and problem.fits_floats and self._levels >= _FEWEST_LEVELS
+
+    @cached_property
+    def _cliques(self) -> list[list[int]]:
+        table = self.problem.table
+        return cliques_of({tuple(sorted(set(m))): None for m in table.monomials}, table.size)
+
+    @cached_property
+    def _levels(self) -> int:
+        """An odd number, so that the centre is on the grid."""
+        return min(int(_ENTRIES ** (1 / max(map(len, self._cliques)))) - 1 | 1, _MOST_LEVELS)
+
+    def trees(self) -> list[Tree]:
+        entries = sum(self._levels ** len(clique) for clique in self._cliques)
+        cost = self.problem.ring.nvars() * _AXIS_SECONDS + entries * _ENTRY_SECONDS
+        return [Tree(self._search, cost)]
+
+    def _search(self) -> None:
+        centre, radii = self.problem.cell.centred.floats
+        grid = centre[:, None] + radii[:, None] * np.linspace(-1, 1, self._levels)
+        for start in self.budget.paced([self._best_on(grid), *self._dips()]):
+            self.incumbent.descend_from(start)
+
+    def _dips(self) -> Floats:
+        """Of the diagonal. Along a uniform chain the grid's errors add up, and may hide these."""
+        centre, radii = self.problem.cell.centred.floats
+        diagonal = centre + radii * np.linspace(-1, 1, _MOST_LEVELS)[:, None]
+        objective = FloatSystem([self._terms], len(centre))
+        values = np.concatenate([*map(objective.values, diagonal)])
+        is_dip = (np.diff(values, prepend=np.inf) < 0) & (np.diff(values, append=np.inf) >= 0)
+        return np.asarray(diagonal[is_dip][values[is_dip].argsort()[:_MOST_DIPS]])
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return {monomial: -c for monomial, c in self.problem.table.terms[-1].items()}
+
+    def _best_on(self, grid: Floats) -> Floats:
+        """Each row has one variable's values."""
+        last = {axis: place for place, clique in enumerate(self._cliques) for axis in clique}
+        rank = {axis: place for place, axis in enumerate(sorted(last, key=last.__getitem__))}
+        # For each axis, the tables in which it goes first, by their axes.
+        buckets: dict[int, dict[Monomial, Floats]] = defaultdict(dict)
+
+        def add(axes: Monomial, values: Floats) -> None:
+            buckets[axes[0]][axes] = buckets[axes[0]].get(axes, 0) + values
+
+        for monomial, coefficient in self._terms.items():
+            axes = tuple(sorted(set(monomial), key=rank.__getitem__))
+            powers = np.ix_(*[grid[axis] ** monomial.count(axis) for axis in axes])
+            add(axes, prod(powers, start=np.array(to_float(coefficient))))
+        choices = []
+        for axis in self.budget.paced(rank):
+            tables = buckets.pop(axis, {(axis,): grid[axis]})
+            axes = tuple(sorted(set[int]().union(*tables), key=rank.__getitem__))
+            summed = sum(
+                np.expand_dims(values, [k for k, each in enumerate(axes) if each not in own])
+                for own, values in tables.items()
+            )
+            choices.append((axes, np.argmin(summed, axis=0).astype(np.int8)))
+            if len(axes) > 1:
+                add(axes[1:], np.min(summed, axis=0))
+        levels = np.zeros(len(grid), int)
+        for (axis, *later), choice in reversed(choices):
+            levels[axis] = choice[tuple(levels[later])]
+        return grid[np.arange(len(grid)), levels]
