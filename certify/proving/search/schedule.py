@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from math import inf
+from operator import attrgetter
 from time import monotonic
 
 from flint import fmpq
@@ -72,7 +73,8 @@ class Schedule:
         self.best: Tree | None = None
         self.gap: fmpq | None = None
         self.is_exhausted = self._is_cut_back = False
-        self._methods = [kind(problem, self.incumbent, budget) for kind in METHODS]
+        kinds = sorted(METHODS, key=attrgetter("delay"))
+        self._methods = [kind(problem, self.incumbent, budget) for kind in kinds]
         self._waiting = [
             m for m in self._methods if problem.is_polyhedral or not m.needs_polyhedron
         ]

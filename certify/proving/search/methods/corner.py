@@ -21,6 +21,7 @@ from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Leaf, Tree
 
 _TERMS_PER_MONOMIAL = 4  # about how much a polynomial grows when it is moved to a corner
+_CUT_HANDICAP = 2  # it makes no use of cuts, so that its bound is seldom close under any
 
 
 class Corner(Method):
@@ -30,7 +31,8 @@ class Corner(Method):
         if self.problem.objective.total_degree() <= 1 and not self.problem.cuts:
             return [Tree(self._linear, 0)]
         terms = _TERMS_PER_MONOMIAL * len(self.problem.objective)
-        return [Tree(self._leaf, POLISH_SECONDS + terms * SECONDS_PER_TERM)]
+        handicap = _CUT_HANDICAP if self.problem.cuts else 1
+        return [Tree(self._leaf, POLISH_SECONDS + terms * SECONDS_PER_TERM, handicap)]
 
     def _linear(self) -> Leaf:
         objective, cell = self.problem.objective, self.problem.cell

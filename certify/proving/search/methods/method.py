@@ -10,7 +10,7 @@ from certify.proving.search.problem import Minimization
 from certify.proving.search.tree import Tree
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Method(ABC):
     """A way to bound `problem`, which is reduced and connected. It offers points to `incumbent`.
 
