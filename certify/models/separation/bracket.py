@@ -10,7 +10,7 @@ from certify.models.model import Model, Observable, Weights, distance_to, freque
 from certify.models.separation import general
 from certify.models.separation.cells import Forest, affordable_terms
 from certify.models.separation.inequalities import simple_test
-from certify.models.separation.layout import layout_of
+from certify.models.separation.layout import Layout, layout_of
 from certify.models.separation.means import bracket_mean, certified, float_totals
 from certify.models.separation.nearest import LEAST_SECONDS, NEGLIGIBLE, Distance, Hull
 from certify.models.separation.peaks import Explorer
@@ -21,6 +21,7 @@ from certify.proving.search.bernstein.subdivision import FINISHING_RATE
 from certify.proving.search.budget import Budget
 from certify.proving.search.rationals import SIMPLE_DENOMINATOR, decimal_below
 from certify.proving.search.solvers.lp import Floats
+from certify.support.clock import without_collecting
 from certify.support.exact import to_fmpq, to_fraction
 
 # The tolerance is shared: most goes to the cells, which cost the most to tighten.
@@ -129,8 +130,14 @@ class _TestSearch:
         in_time = max(affordable_terms(self.budget), FIRST_STAGE / 3)
         if self.layout.least_terms > min(in_time, self.budget.terms):
             return None
-        forest = Forest(self.layout.blocks, self.hull.totals)
-        observable = self.rounded(self._grow(forest, self.explorer))
+        return self._test_by_cells(self.layout, self.explorer)
+
+    @without_collecting()
+    def _test_by_cells(
+        self, layout: Layout, explorer: Explorer
+    ) -> tuple[Observable, Certificate] | None:
+        forest = Forest(layout.blocks, self.hull.totals)
+        observable = self.rounded(self._grow(forest, explorer))
         if self.budget.is_interrupted:  # perhaps during the last fit, so the tree is still long
             forest.cut_back()
         totals = float_totals(self.model, observable)
@@ -139,7 +146,7 @@ class _TestSearch:
             return None
         mean, witness = self.model.mean(observable), self.hull.highest(totals)[1]()
         room = self.gap * ROUNDING_SHARE
-        return observable, certified(self.model, mean, fmpq(1), self.layout, forest, witness, room)
+        return observable, certified(self.model, mean, fmpq(1), layout, forest, witness, room)
 
     def _general_test(self) -> tuple[Observable, Certificate]:
         """Proving may turn up a higher peak, and then the observable is chosen again."""
