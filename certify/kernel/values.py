@@ -15,7 +15,6 @@ from certify.kernel.claims import Point, Polynomial, Powers, Ring, SparseTerms, 
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*(?:_[+-])?'*")
 _NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
-_SHORT_WHOLE = re.compile(r"-?[0-9]{1,600}")
 _EXPONENT = re.compile(r"[1-9][0-9]{0,8}")
 _ONE = fmpz(1)
 _WIDE = 32  # in more variables than this, a list of every exponent costs more than arithmetic
@@ -82,25 +81,22 @@ def polynomial(value: Any, ring: Ring, place: str, names: Sequence[str] = ()) ->
     return sized_polynomial(value, ring, place, tuple(names))[0]
 
 
-def _over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[Any], fmpz]:
+def _over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[fmpz], fmpz]:
     """The numerators, each made only when it is asked for, and their denominator."""
-    integer: Callable[[Any], Any] = int
     is_whole = True
     for text in texts:
-        if type(text) is not str or not _SHORT_WHOLE.fullmatch(text):
-            is_whole = False
-            if type(text) is not str or len(text) > 600 or not _NUMBER.fullmatch(text):
-                number(text, place)  # raises, unless the number is merely long
-                integer = fmpz  # `int` is quicker, but may refuse 640 digits
+        if type(text) is not str or len(text) > limits.MAX_DIGITS or not _NUMBER.fullmatch(text):
+            number(text, place)  # which says what is wrong
+        is_whole = is_whole and "/" not in text
     if is_whole:
-        return map(integer, texts), _ONE
+        return map(fmpz, texts), _ONE
     fractions = [text.partition("/") for text in texts]
     written = {text: fmpz(text or 1) for text in {text for _, _, text in fractions}}
     common = limits.common_denominator(written.values(), len(texts))
     if common is None:
         raise Unreadable(place, "the common denominator is too large")
-    scales = {text: integer(common // denominator) for text, denominator in written.items()}
-    return (integer(numerator) * scales[text] for numerator, _, text in fractions), common
+    scales = {text: common // denominator for text, denominator in written.items()}
+    return (fmpz(numerator) * scales[text] for numerator, _, text in fractions), common
 
 
 def sized_polynomial(
