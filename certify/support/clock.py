@@ -77,7 +77,7 @@ def paced(items: Iterable[T]) -> Iterator[T]:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """A large input or proof is millions of objects in no cycle, which Python would keep scanning."""
+    """A large input or proof is millions of objects in no cycle, which Python keeps scanning."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
