@@ -12,11 +12,14 @@ from certify.kernel.claims import (
     Formula,
     Operation,
     Polynomial,
+    Powers,
     Statement,
+    sparse_terms,
     text_of,
     written_terms,
 )
-from certify.kernel.limits import height
+from certify.kernel.limits import NARROW, height
+from certify.kernel.proofs import term_ring
 from certify.kernel.values import NAME
 from certify.support.exact import exact_text, to_decimal
 
@@ -24,12 +27,11 @@ _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a formula's text holds t
 _ROOTS = {"1/2": "sqrt", "1/3": "cbrt"}
 
 _T = TypeVar("_T")
-Term = tuple[tuple[int, ...], fmpq]
 
 
-def ordered_terms(polynomial: Polynomial) -> list[Term]:
-    terms = [(tuple(map(int, powers)), c) for powers, c in polynomial.terms()]
-    return _in_reading_order(terms, lambda term: term[1] < 0, lambda term: sum(term[0]))
+def ordered_terms(polynomial: Polynomial) -> list[tuple[Powers, fmpq]]:
+    terms = list(sparse_terms(polynomial))
+    return _in_reading_order(terms, lambda t: t[1] < 0, lambda t: sum(k for _, k in t[0]))
 
 
 def _in_reading_order(
@@ -48,6 +50,8 @@ def short_factors(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, 
     is_small = 2 <= len(polynomial) <= 200 and 2 <= polynomial.total_degree() <= 20
     if not is_small or height(polynomial.coeffs()) > 200:
         return None
+    if polynomial.context().nvars() > NARROW and _is_irreducible(polynomial):
+        return None
     constant, found = polynomial.factor()
     factors = sorted(((base, int(k)) for base, k in found), key=_reading_order)
     for index, (base, power) in enumerate(factors):
@@ -57,6 +61,14 @@ def short_factors(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, 
         return None
     is_shorter = sum(_symbol_count(base) for base, _ in factors) <= _symbol_count(polynomial)
     return (constant, factors) if is_shorter else None
+
+
+def _is_irreducible(polynomial: Polynomial) -> bool:
+    """Asked in a ring of its own variables, since FLINT's factoring pays for the unused ones."""
+    terms = [(dict(powers), c) for powers, c in sparse_terms(polynomial)]
+    used = sorted(set[int]().union(*(powers for powers, _ in terms)))
+    own = {tuple([powers.get(axis, 0) for axis in used]): c for powers, c in terms}
+    return [k for _, k in term_ring(len(used)).from_dict(own).factor()[1]] == [1]
 
 
 def _reading_order(factor: tuple[Polynomial, int]) -> tuple[int, list[bool]]:

@@ -112,7 +112,7 @@ class FlatClaim:
 
     def _sum(self, polynomial: Polynomial) -> Formula:
         terms = [
-            _term(c, [_raised(name, k) for name, k in zip(self.names, powers, strict=True) if k])
+            _term(c, [_raised(self.names[i], k) for i, k in powers])
             for powers, c in ordered_terms(polynomial)
         ]
         return Operation("+", tuple(terms)) if terms[1:] else terms[0] if terms else fmpq(0)

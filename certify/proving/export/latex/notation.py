@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from certify.kernel.claims import Formula, Operation, Point, Polynomial, Statement
+from certify.kernel.claims import Formula, Operation, Point, Polynomial, Powers, Statement
 from certify.proving.export.latex import formulas
 from certify.proving.export.latex.formulas import Signed, bracketed, raised, related, term, total
 from certify.proving.export.latex.layout import Math, inline
@@ -51,7 +51,7 @@ class Notation:
         if len(polynomial) == 1:
             [(powers, coefficient)] = ordered_terms(polynomial)
             ring = polynomial.context()
-            return coefficient, [(ring.gen(i), k) for i, k in enumerate(powers) if k]
+            return coefficient, [(ring.gen(i), k) for i, k in powers]
         if found := short_factors(polynomial):
             return found
         sign = -1 if max(polynomial.coeffs(), default=0) < 0 else 1
@@ -115,9 +115,8 @@ class Notation:
         shown = [inline(related(x, "=", formulas.number(fmpq(value)))) for x, value in pairs]
         return lead + ", ".join(shown) if shown else ""
 
-    def _monomial(self, powers: Sequence[int]) -> list[Math]:
-        used = zip(self.symbols, self._bases, powers, strict=True)
-        return [x if k == 1 else raised(base, k) for x, base, k in used if k]
+    def _monomial(self, powers: Powers) -> list[Math]:
+        return [self.symbols[i] if k == 1 else raised(self._bases[i], k) for i, k in powers]
 
     def _expanded_terms(self, polynomial: Polynomial) -> list[Signed]:
         return [term(c, self._monomial(powers)) for powers, c in ordered_terms(polynomial)]
