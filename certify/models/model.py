@@ -183,9 +183,9 @@ class Model:
             p(*point) if is_short and p.total_degree() <= 1 else value_at(p, point)
             for p in self.factors
         ]
-        vanishing = {index for index, value in enumerate(values) if not value}
+        vanishing, one = {index for index, value in enumerate(values) if not value}, fmpq(1)
         return {
-            product: prod((values[index] for index in product), start=fmpq(1))
+            product: prod(map(values.__getitem__, product), start=one)
             for product in self.classes
             if vanishing.isdisjoint(product)
         }

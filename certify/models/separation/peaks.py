@@ -8,7 +8,7 @@ import numpy as np
 from certify.models.separation.layout import Layout, ModelBlock, Sites
 from certify.models.separation.nearest import Points
 from certify.proving.search.bernstein.basis import Basis, grid, outer
-from certify.proving.search.solvers.lp import Floats
+from certify.proving.search.solvers.lp import Floats, Integers
 
 STARTS, STARTS_IN_PIECE = 32, 6  # arrays this short cost hardly more than one start would
 EARLIER_PEAKS = 48  # the highest; the next observable's peaks are mostly near them
@@ -116,11 +116,9 @@ class _Climbers:
 
     def walk(self, axis: int, step: float) -> None:
         here = self.shares[axis][:, None, :]
-        moves = _moves(self.bases[axis].corners)
+        signs, lengths, givers = _moves(self.bases[axis].corners)
         # A step stops at the boundary, where most maxima lie.
-        room = here[:, 0, moves.argmin(axis=1), None]
-        lengths = np.abs(moves).max(axis=1, keepdims=True)
-        trials = here + np.sign(moves) * np.minimum(step * lengths, room)
+        trials = here + signs * np.minimum(step * lengths, here[:, 0, givers, None])
         values = self.bases[axis].at(trials)
         heights = (values @ self._profile(axis)[:, :, None])[:, :, 0]
         best = np.arange(len(trials)), heights.argmax(axis=1)
@@ -135,8 +133,9 @@ def _grid_values(basis: Basis) -> tuple[Floats, Floats]:
 
 
 @cache
-def _moves(corners: int) -> Floats:
-    """Staying put, then short and long steps along each edge."""
+def _moves(corners: int) -> tuple[Floats, Floats, Integers]:
+    """Staying put, then short and long steps along each edge; and the corner that each leaves."""
     unit = np.eye(corners)
     edges = [unit[i] - unit[j] for i, j in permutations(range(corners), 2)]
-    return np.array([np.zeros(corners), *edges, *(3 * edge for edge in edges)])
+    moves = np.array([np.zeros(corners), *edges, *(3 * edge for edge in edges)])
+    return np.sign(moves), np.abs(moves).max(axis=1, keepdims=True), moves.argmin(axis=1)

@@ -67,13 +67,14 @@ class Basis:
 
     def at(self, points: Floats) -> Floats:
         """The basis at points in barycentric coordinates, along the last axis."""
-        table = np.ones((self.degree + 1, *points.shape))
+        table = np.empty((self.degree + 1, *points.T.shape))
+        table[0], corners_first = 1, points.T.copy()
         for power in range(self.degree):
-            table[power + 1] = table[power] * points
-        values = table[self.powers[:, 0], ..., 0]
+            np.multiply(table[power], corners_first, out=table[power + 1])
+        values = table[self.powers[:, 0], 0]
         for corner in range(1, self.corners):
-            values *= table[self.powers[:, corner], ..., corner]
-        return np.asarray(np.moveaxis(values, 0, -1) * self.multinomials)
+            values *= table[self.powers[:, corner], corner]
+        return np.asarray(values.T * self.multinomials)
 
     @cached_property
     def edges(self) -> list[Move]:
@@ -124,7 +125,7 @@ def transform(tensors: Floats, matrices: list[Floats]) -> Floats:
 
 def outer(rows: list[Floats], count: int) -> Floats:
     """The flattened outer product of matching rows."""
-    products = np.ones((count, 1))
-    for factor in rows:
+    products = rows[0] if rows else np.ones((count, 1))
+    for factor in rows[1:]:
         products = (products[:, :, None] * factor[:, None, :]).reshape(count, -1)
     return products

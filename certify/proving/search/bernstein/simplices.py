@@ -136,7 +136,7 @@ class SimplexProduct:
         image = going * scale + staying * ratio
         # Horner's rule, which for one variable is three times as fast as `compose`.
         remainders = []
-        while not in_facts.is_zero():
+        for _ in range(self.bases[axis].degree):
             in_facts, remainder = divmod(in_facts, going)
             remainders.append(remainder)
         for remainder in reversed(remainders):

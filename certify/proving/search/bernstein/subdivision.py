@@ -84,9 +84,8 @@ class BernsteinCell(Node):
             margins = lines.T
             if basis.degree > 1:
                 shortfalls = np.minimum(basis.halves @ lines, 0).reshape(len(basis.edges), -1)
-                for edge, shortfall in zip(basis.edges, shortfalls, strict=True):
-                    if (cost := float(shortfall @ shortfall)) < least:
-                        best, least = (axis, edge), cost
+                if (cost := min(costs := np.vecdot(shortfalls, shortfalls).tolist())) < least:
+                    best, least = (axis, basis.edges[costs.index(cost)]), cost
         return best
 
     def split(self, axis: int, move: Move) -> tuple[Join, Self, Self]:
