@@ -286,12 +286,18 @@ def _roundings(cell: Cell, found: Floats, free: list[int]) -> Iterator[list[fmpq
     corner, radii = cell.corner((found > 0).tolist()), cell.centred.steps
     exact = {i: cell.centred.origin[i] + radii[i] * to_fmpq(float(found[i])) for i in free}
     for share in (fmpq(1, 10**3), fmpq(1, 10**7)) if free else ():
-        rounded = {i: simplest_near(x, radii[i] * share) for i, x in exact.items()}
+        rounded = {i: _roundest(x, radii[i] * share) for i, x in exact.items()}
         if all(is_simple(x, radii[i]) for i, x in rounded.items()):
             yield [rounded.get(i, x) for i, x in enumerate(corner)]
     yield [
         decimal_below(exact[i], radii[i] / 10**8) if i in exact else x for i, x in enumerate(corner)
     ]
+
+
+def _roundest(number: fmpq, radius: fmpq) -> fmpq:
+    """The simplest fraction so near, or of many whole numbers one that ends in zeros."""
+    unit = fmpq(10) ** len(str(radius.floor())) if radius > 1 else ONE
+    return simplest_near(number / unit, radius / unit) * unit
 
 
 def _onto(walls: list[Linear], point: list[fmpq], free: list[int]) -> list[fmpq]:
