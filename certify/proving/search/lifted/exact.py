@@ -8,15 +8,18 @@ import numpy as np
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial
-from certify.kernel.limits import total
-from certify.kernel.proofs import Multiple, Proof, Square
-from certify.proving.proof.building import Factor, Product, identity_of, sum_of
+from certify.kernel.limits import MAX_NAMES, total
+from certify.kernel.proofs import Lemma, Multiple, Proof, Square
+from certify.proving.proof.building import Factor, Product, identity_of, sum_of, with_lemmas
 from certify.proving.search.absorption import absorb
 from certify.proving.search.cell import Cell
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.rationals import ONE, ZERO
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.terms import terms_of
+
+_TERMS_PER_LEMMA = 250
+"""An identity with more factors than a file may name goes in pieces."""
 
 
 @lru_cache(maxsize=1024)
@@ -89,4 +92,13 @@ class Draft:
     def proof(self, spare: fmpq) -> Proof:
         """Of goal - γ + spare, once it is completed."""
         weights = self.weights | {(): self.weights.get((), ZERO) + spare}
-        return identity_of(self.factors, weights, self._multiples)
+        if len(self.used) <= MAX_NAMES:
+            return identity_of(self.factors, weights, self._multiples)
+        products, lemmas = sorted(weights), []
+        for start in range(0, len(products), _TERMS_PER_LEMMA):
+            piece = {p: weights[p] for p in products[start : start + _TERMS_PER_LEMMA]}
+            value = sum_of(self.factors, piece, self._cell.ring)
+            lemmas.append(Lemma(value, identity_of(self.factors, piece)))
+        ones: dict[Product, fmpq] = {(index,): ONE for index in range(len(lemmas))}
+        values = [lemma.nonnegative for lemma in lemmas]
+        return with_lemmas(lemmas, identity_of(values, ones, self._multiples))
