@@ -73,7 +73,7 @@ class Incumbent:
         return np.random.default_rng(0)
 
     @cached_property
-    def _terms(self) -> Terms:
+    def terms(self) -> Terms:
         return terms_of(self.objective)
 
     @cached_property
@@ -82,15 +82,15 @@ class Incumbent:
 
     @cached_property
     def _goal(self) -> FloatSystem:
-        return FloatSystem([self._terms], len(self._anchor))
+        return FloatSystem([self.terms], len(self._anchor))
 
     @cached_property
     def _solver(self) -> "LocalSolver":
         from certify.proving.search.points.local import LocalSolver
 
-        return LocalSolver(self._terms, self.problem.region, self._budget)
+        return LocalSolver(self.terms, self.problem.region, self._budget)
 
-    def _estimate(self, point: Floats) -> float:
+    def estimate(self, point: Floats) -> float:
         return float(self._goal.values(point)[0]) * to_float(self._goal.units[0])
 
     def suggest(self, start: Floats, insists: bool = False) -> None:
@@ -104,7 +104,7 @@ class Incumbent:
 
     def _improves(self, point: Floats) -> bool:
         with np.errstate(all="ignore"):
-            reached = self._estimate(point)
+            reached = self.estimate(point)
             is_better = reached < to_float(self.value) - _NOISE * max(abs(reached), 1e-3) * 100
             return is_better and self.problem.region.violation(point) < _NEARLY_FEASIBLE
 
@@ -117,19 +117,19 @@ class Incumbent:
             return
         region, point = self.problem.region, self._solver.descend(start)
         with np.errstate(all="ignore"):
-            reached, best = self._estimate(point), to_float(self.value)
+            reached, best = self.estimate(point), to_float(self.value)
             noise = _NOISE * max(abs(reached), 1e-3)
             if not (reached < best - noise and region.violation(point) < _NEARLY_FEASIBLE):
                 return
             enough = reached + noise
-        close = witnesses_near(region, point, _CLOSE, lambda x: self._estimate(x) <= enough)
+        close = witnesses_near(region, point, _CLOSE, lambda x: self.estimate(x) <= enough)
         # At a singular point, such as the root of x² = 0, floats have only half their digits.
         self._take(next(chain(close, witnesses_near(region, point, _ROUGH)), None))
 
     def _take(self, witness: Witness | None) -> None:
         if witness is not None:
             exact = witness.centre if isinstance(witness, Enclosure) else witness
-            self._keep(list(exact), evaluated(self._terms, exact), exact is witness)
+            self._keep(list(exact), evaluated(self.terms, exact), exact is witness)
 
     def _climb(self) -> None:
         """Finds a high point, to widen `spread`. If none differs, there is no scale but 1."""

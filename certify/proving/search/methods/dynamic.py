@@ -12,16 +12,16 @@ import numpy as np
 
 from certify.proving.search.lifted.bases import cliques_of
 from certify.proving.search.methods.method import Method
-from certify.proving.search.points.system import FloatSystem, to_float
+from certify.proving.search.points.system import to_float
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.terms import Monomial, Terms
+from certify.proving.search.terms import Monomial
 from certify.proving.search.tree import Tree
 
 _ENTRIES = 30_000  # of the table for one clique
 _FEWEST_LEVELS, _MOST_LEVELS = 7, 65  # for each variable
 _FEWEST_VARIABLES = 20  # with fewer, a few descents find the best point too
-_MOST_DIPS = 2
-_AXIS_SECONDS, _ENTRY_SECONDS = 6e-5, 4e-9
+_MOST_DIPS = 2  # each costs a descent, and a quartic has no more along a line
+_AXIS_SECONDS, _ENTRY_SECONDS = 6e-5, 4e-9  # for NumPy's calls, and for each entry of a table
 
 
 class DynamicProgramming(Method):
@@ -58,14 +58,9 @@ class DynamicProgramming(Method):
         """Of the diagonal. Along a uniform chain the grid's errors add up, and may hide these."""
         centre, radii = self.problem.cell.centred.floats
         diagonal = centre + radii * np.linspace(-1, 1, _MOST_LEVELS)[:, None]
-        objective = FloatSystem([self._terms], len(centre))
-        values = np.concatenate([*map(objective.values, diagonal)])
+        values = np.array([*map(self.incumbent.estimate, diagonal)])
         is_dip = (np.diff(values, prepend=np.inf) < 0) & (np.diff(values, append=np.inf) >= 0)
         return np.asarray(diagonal[is_dip][values[is_dip].argsort()[:_MOST_DIPS]])
-
-    @cached_property
-    def _terms(self) -> Terms:
-        return {monomial: -c for monomial, c in self.problem.table.terms[-1].items()}
 
     def _best_on(self, grid: Floats) -> Floats:
         """Each row has one variable's values."""
@@ -77,7 +72,7 @@ class DynamicProgramming(Method):
         def add(axes: Monomial, values: Floats) -> None:
             buckets[axes[0]][axes] = buckets[axes[0]].get(axes, 0) + values
 
-        for monomial, coefficient in self._terms.items():
+        for monomial, coefficient in self.incumbent.terms.items():
             axes = tuple(sorted(set(monomial), key=rank.__getitem__))
             powers = np.ix_(*[grid[axis] ** monomial.count(axis) for axis in axes])
             add(axes, prod(powers, start=np.array(to_float(coefficient))))

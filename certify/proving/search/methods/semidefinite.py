@@ -45,7 +45,7 @@ _ORDERS = 3  # from the least that the degree allows
 _USUAL_STEPS = 11
 _WORTH_A_LEAN_TRY = 300  # monomials; with fewer, the full bases are as quick and much stronger
 _ACCURACIES = 1e-11, 1e-9, 1e-3  # the best that floats reach, the usual, and the worst of any use
-_FEW_MONOMIALS = 100
+_FEW_MONOMIALS = 100  # up to here, the last digits cost less than setting the program up again
 _GAP_SHARE = 0.1  # of the allowed gap, that the solver may leave open
 _POLYTOPE_HANDICAP = 0.7  # there its root closes the gap more often than not
 _SAMPLES = 3
@@ -152,7 +152,7 @@ class SumsOfSquares(Method):
             return accuracy, float(np.abs(relaxation.goal).sum())
         spare = to_float(min(incumbent.value - cutoff, abs(cutoff) + 1)) / relaxation.unit
         if incumbent.is_feasible:
-            # A better point may call for more digits, and a small program costs most to set up.
+            # A better point may yet call for more digits.
             coarsest = accuracy if len(relaxation.goal) <= _FEW_MONOMIALS else coarsest
             accuracy = min(max(spare * _GAP_SHARE, finest), coarsest)
         return accuracy, to_float(cutoff) / relaxation.unit + min(spare / 2, 100 * accuracy)
