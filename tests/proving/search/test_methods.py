@@ -17,7 +17,7 @@ from benchmarks.problems import member
 from certify.kernel.proofs import Square
 from certify.proving.proof.building import identities_of
 from certify.proving.search import budget, optimum, schedule, tree
-from certify.proving.search.methods import dynamic
+from certify.proving.search.methods import corner, dynamic, semidefinite
 from certify.proving.search.reductions import components
 from certify.proving.search.reductions.chain import REDUCTIONS
 from certify.proving.search.schedule import METHODS, Schedule
@@ -150,6 +150,44 @@ def test_a_problem_that_needs_the_rule(name, monkeypatch):
     assert closes(case, monkeypatch)
     monkeypatch.setattr(*switch)
     assert not closes(case, monkeypatch)
+
+
+SAVINGS = {
+    "a small semidefinite program is solved once": (
+        ("x^4 + 2y^4 - 6x*y^2 - x^2*y - 7x >= -23.1442", "-5 <= x <= 5, -5 <= y <= 5"),
+        (semidefinite, "_FEW_MONOMIALS", 0),
+    ),
+    "under a cut, the corner waits": (
+        (
+            "a^2 + b^2 + c^2 + d^2 + 3a*b + 3b*c + 3b*d + 2c*d >= 0.4999",
+            "a, b, c, d >= 0, a + b + c + d = 1",
+        ),
+        (corner, "_CUT_HANDICAP", 1),
+    ),
+    "methods are costed in the order of their delays": (
+        ("x^6 + 2y^4 - 8x^3*y + 8x^3 + x*y^2 + 3y >= -140.5396", "-3 <= x <= 3, -3 <= y <= 3"),
+        (schedule, "attrgetter", lambda _: lambda kind: 0),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAVINGS)
+def test_a_claim_takes_more_work_without_the_rule(name, monkeypatch):
+    (problem, switch), step, spent = SAVINGS[name], Tree.step, []
+
+    def counted(self, cutoff):
+        spent.append(self.next_cost)
+        step(self, cutoff)
+
+    def work():
+        spent.clear()
+        assert certify.prove(*problem).status == "proved"
+        return sum(spent)
+
+    monkeypatch.setattr(Tree, "step", counted)
+    with_it = work()
+    monkeypatch.setattr(*switch)
+    assert work() > 1.1 * with_it
 
 
 def test_many_starts_find_the_best_corner(monkeypatch):
