@@ -52,6 +52,9 @@ CASES = [
     Case("a ball in 1,000 variables", "bound --file ball.json"),
     Case("the LP of degree 8", "bound --file small.json --degree 8"),
     Case("a batch of two", "bound --file batch.json", problems=2),
+    Case("a batch on two jobs", "bound --file batch.json --jobs 2 -o out.json", ALL),
+    Case("as LaTeX and Coq", "bound --file medium.json --min -o out.tex -o out.v", ALL),
+    Case("two jobs of quotients", "prove --file claims.json --jobs 2", ALL),
     Case("1,000 quotients", "prove --file quotients.json", ALL),
     Case("8 waves", "separate waves8.csv --model delayed", ALL),
     Case("5 waves of `mutual`", "separate waves5.csv --model mutual"),
@@ -107,10 +110,9 @@ def problems(rng: random.Random) -> Iterator[tuple[str, str]]:
     sections = ["Maximize", sparse(1000, 1), "Subject To", *rows, "Bounds", *box(len(WIDE)), "End"]
     yield "rows.lp", "\n".join(sections).replace("*", " ")
     domain = [" + ".join(f"x{i}" for i in WIDE) + " = 1", *(f"x{i} > 0" for i in WIDE)]
-    yield (
-        "quotients.json",
-        problem(" + ".join(f"1/x{i}" for i in WIDE) + ">= 10^6", domain, "claim"),
-    )
+    quotients = problem(" + ".join(f"1/x{i}" for i in WIDE) + ">= 10^6", domain, "claim")
+    yield "quotients.json", quotients
+    yield "claims.json", f"[{quotients}, {quotients}]"
 
 
 def tables(rng: random.Random) -> Iterator[tuple[str, str]]:

@@ -4,21 +4,23 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from math import inf
-from typing import Generic, TypeVar
+from itertools import starmap
+from math import ceil
+from typing import Any, Generic, TypeVar
 
 from certify.errors import InputError
 from certify.proving.syntax.problems import Goal, ProblemFile, problem_of, read_documents
 from certify.support.arguments import whole_number
-from certify.support.clock import Clock, Overdue
+from certify.support.clock import Allowance, Clock, Overdue
 from certify.support.files import PathLike, as_path
 from certify.support.progress import status_line
 from certify.support.results import Result
+from certify.support.supervisor import unwind_when_ended
 
 R = TypeVar("R", bound=Result)
 Named = dict[str, ProblemFile]
 _MAX_JOBS = 10_000
-_SECURING_SHARE = 0.02  # of the time, since each time all the results so far are written out
+_SECURING_SHARE = 0.02  # of the time, since each time all the results so far are sent
 _LONGEST_NAME = 80  # it becomes part of a file's name
 
 
@@ -84,44 +86,55 @@ def _run_batch(
 ) -> Batch[R]:
     """With no `jobs`, one at a time, unless `joblib.parallel_config` says otherwise."""
     count = None if jobs is None else whole_number("jobs", jobs, 1, _MAX_JOBS)
-    clock.extend(len(problems) if count in (None, 1) else inf)  # workers would outlive the command
-    batch = Batch(dict.fromkeys(problems, overdue), {})
-    due = _secure(batch, clock)
+    allowance = clock.for_batch(ceil(len(problems) / (count or 1)))
+    outcomes: dict[str, R | str] = {}
+
+    def so_far() -> Batch[R]:
+        ordered = {name: outcomes.get(name, overdue) for name in problems}
+        errors = {name: each for name, each in ordered.items() if isinstance(each, str)}
+        return Batch({n: each for n, each in ordered.items() if not isinstance(each, str)}, errors)
+
+    due = _secure(so_far, clock)
 
     from joblib import Parallel, delayed
 
-    parallel = Parallel(n_jobs=count, return_as="generator", batch_size=1)
+    parallel = Parallel(n_jobs=count, return_as="generator_unordered", batch_size=1)
+    task = delayed(partial(_guarded, settle, overdue, allowance))
+    if count not in (None, 1):
+        unwind_when_ended()
     with status_line() as report:
-        task = delayed(partial(_guarded, settle, overdue, clock.limit))
-        outcomes = parallel(map(task, problems.values()))
-        for done, (outcome, name) in enumerate(zip(outcomes, problems, strict=True), 1):
-            if isinstance(outcome, str):
-                del batch.results[name]
-                batch.errors[name] = outcome
-            else:
-                batch.results[name] = outcome
-            if done < len(problems) and clock.elapsed() >= due:
-                due = _secure(batch, clock)
-            report(f"{done:,} of {len(problems):,} problems")
-    return batch
+        try:
+            for name, outcome in parallel(starmap(task, problems.items())):
+                outcomes[name] = outcome
+                if len(outcomes) < len(problems) and clock.elapsed() >= due:
+                    due = _secure(so_far, clock)
+                report(f"{len(outcomes):,} of {len(problems):,} problems")
+        except (KeyboardInterrupt, SystemExit):
+            clock.secure(so_far())
+            raise
+    return so_far()
 
 
-def _secure(batch: Batch[R], clock: Clock) -> float:
+def _secure(so_far: Callable[[], Result], clock: Clock) -> float:
     """Returns when to do so again."""
     start = clock.elapsed()
-    clock.secure(Batch(dict(batch.results), dict(batch.errors)))
+    clock.secure(so_far())
     return start + (clock.elapsed() - start) / _SECURING_SHARE
 
 
 def _guarded(
-    settle: Callable[[Clock, ProblemFile], R], overdue: R, limit: float, problem: ProblemFile
-) -> R | str:
+    settle: Callable[[Clock, ProblemFile], R],
+    overdue: R,
+    allowance: Allowance,
+    name: str,
+    problem: ProblemFile,
+) -> tuple[str, Any]:
     try:
-        return settle(Clock(limit), problem)
+        return name, allowance.sent_back(name, settle(allowance.clock(), problem))
     except Overdue:
-        return overdue
+        return name, overdue
     except InputError as error:
-        return str(error)
+        return name, str(error)
 
 
 def paths_for(name: str, outputs: Sequence[str]) -> list[str]:

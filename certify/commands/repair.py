@@ -21,7 +21,7 @@ from certify.proving.syntax.text import claim_text, statement_text
 from certify.support import defaults
 from certify.support.clock import Clock, Overdue
 from certify.support.exact import to_fraction
-from certify.support.files import PathLike
+from certify.support.files import PathLike, write_files
 from certify.support.results import Result
 
 
@@ -66,8 +66,9 @@ def repair(
     if repaired is None or vacuity == "undefined":
         return Repair(None, None, submitted.statement, (*submitted.notes,))
     certificate, slack = repaired
+    contents = certificate.files(*files, name=name)
     clock.lift()
-    certificate.save(*files, name=name)
+    write_files(contents)
     claim = claim_text(certificate.claim)
     notes = (VACUOUS,) * bool(vacuity) + (*submitted.notes,)
     assumed = tuple(map(statement_text, certificate.claim.assumed))

@@ -51,7 +51,8 @@ def searching(clock: Clock, sign: int, max_terms: int = PROOF_TERMS) -> Iterator
                 ends = sorted(to_decimal(sign * x, 9) for x in (lower, value))
                 show(f"the optimum seems to lie in [{ends[0]:g}, {ends[1]:g}]; Ctrl-C stops here")
 
-        budget = Budget(clock.left(), report, whole_number("max terms", max_terms, 0, _MAX_TERMS))
+        terms = whole_number("max terms", max_terms, 0, _MAX_TERMS)
+        budget = Budget(clock.left(), report, terms, clock.exports)
         with budget.stopping_at_interrupt():
             yield budget
 

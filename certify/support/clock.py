@@ -4,9 +4,10 @@ import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from math import inf
 from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from certify.support.arguments import seconds_of
 
@@ -27,10 +28,13 @@ class Overdue(Exception):
 
 
 class Clock:
-    """The command line passes its own kind as `time_limit`, which also enforces the limit."""
+    """The command line passes its own kind as `time_limit`, which also enforces the limit.
 
-    def __init__(self, time_limit: object) -> None:
-        self.limit, self.start = seconds_of(time_limit), monotonic()
+    `exports` counts the LaTeX, Coq and Lean files that must be written within it.
+    """
+
+    def __init__(self, time_limit: object, exports: int = 0) -> None:
+        self.limit, self.start, self.exports = seconds_of(time_limit), monotonic(), exports
 
     @classmethod
     def of(cls, time_limit: object) -> "Clock":
@@ -55,12 +59,27 @@ class Clock:
     def secure(self, result: "Result") -> None:
         """Notes a checked result, to be given if a better one does not come in time."""
 
-    def extend(self, problems: float) -> None:
-        """Allows the command the time for so many problems."""
+    def for_batch(self, rounds: int) -> "Allowance":
+        """Allows the command the time for so many problems, one after another."""
+        return Allowance(self.limit)
 
     def lift(self) -> None:
-        """What follows is never cut short, such as writing a result out."""
-        self.extend(inf)
+        """What follows is never cut short."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """For each problem of a batch, wherever it runs. The last must be done by `ends`."""
+
+    limit: float
+    exports: int = 0
+    ends: float = inf
+
+    def clock(self) -> Clock:
+        return Clock(min(self.limit, max(self.ends - monotonic(), _LEAST_SECONDS)), self.exports)
+
+    def sent_back(self, name: str, result: "Result") -> Any:
+        return result
 
 
 def keep_time() -> None:

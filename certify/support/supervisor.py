@@ -48,6 +48,19 @@ def leave(word: LastWord) -> None:
         _to_parent.flush()
 
 
+def unwind_when_ended() -> None:
+    """For a child that only waits on workers: being ended raises, so that joblib ends them too."""
+
+    def unwind(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        sys.exit()
+
+    if _to_parent:
+        signal.signal(signal.SIGTERM, unwind)
+        # Or joblib's tracker may then report a semaphore that is already gone.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+
+
 def launch_time() -> float:
     """When the command began, on the clock that deadlines use."""
     return _launched or monotonic()

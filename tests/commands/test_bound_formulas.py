@@ -136,6 +136,16 @@ def test_a_batch_has_a_result_and_a_certificate_for_each(run, batch, tmp_path):
     assert [run("verify", tmp_path / f"proof-{name}.json").status for name in bounds] == [0, 0]
 
 
+def test_an_export_that_is_refused_costs_a_batch_only_that_problem(run, tmp_path):
+    wide = " + ".join(f"x{i}^2" for i in range(501))
+    (file := tmp_path / "claims.json").write_text(
+        json.dumps([{"claim": f"{wide} >= 0"}, {"claim": "x^2 >= 0"}])
+    )
+    answer = run("prove", "--file", file, "-o", tmp_path / "p.lean", "--json")
+    assert "over 500 variables" in answer.json["errors"]["1"]
+    assert (answer.status, [path.name for path in tmp_path.glob("*.lean")]) == (2, ["p-2.lean"])
+
+
 def test_a_batch_runs_on_the_backend_that_joblib_is_given(batch):
     with joblib.parallel_config(backend="loky", n_jobs=2):
         spread = certify.bound(file=batch)

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
@@ -40,16 +41,26 @@ def add_problem_file(parser: ArgumentParser) -> None:
 
 
 def answer_of(
-    options: Namespace, single: Callable[[Any, Sequence[str]], Answer], result: Any
+    options: Namespace,
+    single: Callable[[Any, Sequence[str]], Answer],
+    result: Any,
+    name: str | None = None,
 ) -> Answer:
-    """For one result or a batch. `single` gives a result's proof these names."""
+    """For one result, a batch, or its problem of this `name`. `single` names a proof's files."""
     from certify.commands.batches import Batch, paths_for
 
+    if name is not None:
+        answer = single(result, paths_for(name, options.output))
+        return replace(answer, result=replace(result, certificate=None))
     if not isinstance(result, Batch):
         return single(result, options.output)
-    paths = {name: paths_for(name, options.output) for name in result.results}
-    check_proof_outputs([path for own in paths.values() for path in own], [options.file])
-    answers = {name: single(each, paths[name]) for name, each in result.results.items()}
+    paths = [path for name in result.results for path in paths_for(name, options.output)]
+    check_proof_outputs(paths, [options.file])
+    answers = {
+        name: each if isinstance(each, Answer) else answer_of(options, single, each, name)
+        for name, each in result.results.items()
+    }
+    result = Batch({name: answer.result for name, answer in answers.items()}, result.errors)
     texts = {name: answer.text for name, answer in answers.items()}
     texts |= {name: f"Refused: {message}" for name, message in result.errors.items()}
     statuses = {answer.status for answer in answers.values()}

@@ -23,6 +23,7 @@ WRAP_UP_SECONDS = 0.2
 """After Ctrl-C, the nominal time for writing and checking a proof."""
 _PATIENCE_SECONDS = 0.9  # after Ctrl-C; a wrap-up that takes longer is abandoned
 _CAUTION = 2.0  # a proof that is finished late is lost, and other machines are slower than ours
+_PER_EXPORT = 3.5  # LaTeX, the slowest, takes this many times the check and the JSON together
 _SETTLING = 0.5  # seconds: the share of the processor that we get is not judged from a moment
 
 
@@ -38,8 +39,10 @@ class Budget:
         seconds: float = inf,
         report: Callable[[fmpq, fmpq], None] = lambda *_: None,
         terms: int = PROOF_TERMS,
+        exports: int = 0,
     ) -> None:
         self.report, self.terms = report, terms
+        self._caution = _CAUTION + exports * _PER_EXPORT
         self._deadline = monotonic() + seconds
         self._earliest = self._after_interrupt = -inf
         self._interrupts: list[threading.Timer] = []  # shared with its portions
@@ -66,7 +69,7 @@ class Budget:
     def to_finish(self, nominal: float) -> float:
         """The seconds to allow for making a proof exact, checking it and writing it."""
         wall, own = monotonic() - self._began[0], process_time() - self._began[1]
-        return nominal * _CAUTION * max((wall + _SETTLING) / (own + _SETTLING), 1)
+        return nominal * self._caution * max((wall + _SETTLING) / (own + _SETTLING), 1)
 
     def stopper(self) -> Callable[..., bool]:
         """For each iteration of a solver: it says whether one more like the last would be late."""

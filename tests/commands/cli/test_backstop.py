@@ -67,10 +67,32 @@ def test_a_step_that_never_ends_is_undecided(module, arguments, key, value):
     assert not Path("out.json").exists()
 
 
-def test_there_is_no_deadline_for_writing():
-    show = "lambda *_: sys.exit(print(words[-1].deadline, flush=True))"
-    export = program(f"patch('proving.certificate', 'render', {show})", *BOUND, "-o", "out.v")
-    assert export.stdout == "inf\n"
+@pytest.mark.parametrize("arguments", [BOUND, ["repair", "rounded.txt"]])
+def test_an_export_that_never_ends_is_undecided(arguments):
+    done = program("patch('proving.certificate', 'render', stuck)", *arguments, "-o", "out.v")
+    assert (done.returncode, done.stderr) == (3, "")
+    assert not Path("out.v").exists()
+
+
+def test_a_worker_that_never_ends_is_ended_and_the_other_results_are_given():
+    """A worker that lived on would hold the pipes open, and the run would time out."""
+    Path("batch.json").write_text(json.dumps([{"claim": f"x^{k} >= 0"} for k in (2, 4, 6)]))
+    patches = """
+import contextlib, certify.commands.batches
+def guarded(*given):
+    import flint, certify.commands.batches
+    if given[-2] == '1':
+        flint.fmpz((2**521 - 1) * (2**607 - 1)).factor()
+    return certify.commands.batches._guarded(*given)
+def report(text):
+    if text.startswith('2 of'):
+        supervisor.leave(words[-1]._replace(deadline=0))
+patch('commands.batches', '_guarded', guarded)
+patch('commands.batches', 'status_line', lambda f=report, c=contextlib: c.nullcontext(f))"""
+    done = program(patches, "prove", "--file", "batch.json", "--jobs", "2", "-o", "o.v", "--json")
+    statuses = [result["status"] for result in json.loads(done.stdout)["results"].values()]
+    assert (done.returncode, done.stderr, statuses) == (3, "", ["undecided", "proved", "proved"])
+    assert sorted(path.name for path in Path().glob("*.v")) == ["o-2.v", "o-3.v"]
 
 
 @pytest.mark.parametrize("ending", ["stuck", "interrupted"])
