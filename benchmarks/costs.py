@@ -68,8 +68,9 @@ def semidefinite_timings(problem: Minimization, cap: float) -> Iterator[Timing]:
     if not order or STEPS * Shape(monomial_count(cliques, order)).cost("dense") > cap:
         return
     shared = MomentRelaxation(Ansatz(problem.table, full_bases(cliques, order)))
-    program = CellRelaxation(shared, problem.cell).program(np.zeros(0, np.int64))
-    shape = Shape(len(program.cost), program.rows.shape[0], block_sizes=shared.sizes)
+    relaxation = CellRelaxation(shared, problem.cell)
+    program = relaxation.program(np.zeros(0, np.int64))
+    shape = relaxation.shape(program)
     for solver in INTERIOR_SOLVERS:
         start = process_time()
         if STEPS * shape.cost(solver) < cap and (

@@ -137,6 +137,10 @@ SCHEDULING = {
         Case(each("4x{0}^3 - 3x{0}", 12), each("0 <= x{0} <= 1", 12, ", "), 100, work=0.2, tol=0),
         (components, "connected", lambda links: dict.fromkeys(range(12), tuple(range(12)))),
     ),
+    "an odd degree has its own relaxation": (
+        generated("dense", 11, 3, 1500, work=0.7),
+        (semidefinite.SumsOfSquares, "_odd_tree", lambda *_: Tree(lambda: None, inf)),
+    ),
     "scouts give way": (
         NEEDS["Scouting"],
         (schedule, "_SCOUTING_STEPS", inf),

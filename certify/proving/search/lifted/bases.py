@@ -161,9 +161,7 @@ class Ansatz:
         blocks = [SquareBlock((), self._standard(basis)) for basis in self.bases]
         if self.is_quadratic:
             return blocks
-        facts: list[tuple[Product, list[Monomial]]] = [
-            ((2 * i, 2 * i + 1), [(i, i)]) for i in range(table.size)
-        ]
+        facts = self._box_facts()
         for factor in range(table.first, table.equalities.start):
             facts.append(((factor,), maximal(table.supports[factor - table.first])))
         for multiplier, tops in facts:
@@ -172,6 +170,10 @@ class Ansatz:
             if len(basis := max(bases, key=len, default=[])) > 1:
                 blocks.append(SquareBlock(multiplier, self._standard(basis)))
         return blocks
+
+    def _box_facts(self) -> list[tuple[Product, list[Monomial]]]:
+        """Those that multiply squares, each with its leading monomials."""
+        return [((2 * i, 2 * i + 1), [(i, i)]) for i in range(self.table.size)]
 
     def _standard(self, basis: Sequence[Monomial]) -> Sequence[Monomial]:
         """Without the monomials that the equalities express by others, which leave no interior."""
@@ -224,3 +226,15 @@ class Ansatz:
             if degree_of(terms) == 1
         ]
         return ((a, b) for (a, _, reach), (b, axes, _) in combinations(cuts, 2) if axes <= reach)
+
+
+class OddAnsatz(Ansatz):
+    """Of degree 2·order + 1, which each side times squares reaches with far fewer monomials."""
+
+    def __init__(self, table: FactTable, order: int) -> None:
+        super().__init__(table, [all_products(range(table.size), order)])
+        self.closed.update(all_products(range(table.size), 2 * order + 1))
+        self.is_quadratic, self._multipliers = False, Multipliers(table, self.closed)
+
+    def _box_facts(self) -> list[tuple[Product, list[Monomial]]]:
+        return [((k,), [(k // 2,)]) for k in range(self.table.first)]

@@ -84,12 +84,17 @@ class CellRelaxation:
         labelled = list(zip(blocks, shared.labels, strict=True))
         return MomentProgram(self.goal, rows, scalars[shared.is_equality], labelled)
 
+    def shape(self, program: MomentProgram) -> Shape:
+        count, blocks = len(self.goal), program.blocks[len(self.shared.ansatz.bases) :]
+        multiplied = [(matrix.shape[0], min(matrix.nnz, count)) for matrix, _ in blocks]
+        return Shape(count, program.rows.shape[0], 0, self.shared.sizes, multiplied)
+
     def solve(
         self, triangles: Integers, accuracy: float, enough: float, budget: Budget
     ) -> tuple[MomentSolution | None, float]:
         """With the nominal seconds that it took."""
         shared, program = self.shared, self.program(triangles)
-        shape = Shape(len(self.goal), program.rows.shape[0], block_sizes=shared.sizes)
+        shape = self.shape(program)
         found = solve_moments(program, shape.interior_solver, accuracy, enough, budget)
         if found and found.error * _AMPLIFIED > accuracy:
             found = projected(program, found, len(shared.ansatz.bases))

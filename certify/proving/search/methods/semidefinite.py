@@ -1,7 +1,7 @@
 """Sums of squares with the facts as multipliers (Putinar; Lasserre), and branching where they fail.
 
 At the first order the products of linear facts and the triangle inequalities join in. It wins on
-dense quadratics, on high powers in few variables and on long chains, mostly with no branching.
+dense quadratics and cubics, on high powers in few variables and on long chains, mostly at the root.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +19,7 @@ from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.lifted.bases import (
     Ansatz,
+    OddAnsatz,
     cliques_for,
     full_bases,
     lean_bases,
@@ -88,13 +89,15 @@ class SumsOfSquares(Method):
         table, trees = self.problem.table, list[Tree]()
         least = (table.degree + 1) // 2
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
+        if table.degree % 2:
+            trees.append(self._odd_tree(least - 1, handicap))
         for order in range(least, least + _ORDERS):
             cliques = cliques_for(table, order)
             count, sizes = (
                 monomial_count(cliques, order),
                 [comb(len(c) + order, order) for c in cliques],
             )
-            if order == least > 1 and count > _WORTH_A_LEAN_TRY:
+            if order == least and table.degree > 3 and count > _WORTH_A_LEAN_TRY:
                 lean = lean_bases(table, cliques)
                 if (share := sum(len(b) ** 2 for b in lean) / sum(k * k for k in sizes)) < 0.8:
                     own = list(map(len, lean))
@@ -109,11 +112,24 @@ class SumsOfSquares(Method):
             trees.append(self._tree(full, count, sizes, (1 + 2 * (order - least)) * handicap))
         return trees
 
+    def _odd_tree(self, order: int, handicap: float) -> Tree:
+        table = self.problem.table
+        size, labels, count = (comb(table.size + k, k) for k in (order, 2 * order, 2 * order + 1))
+        lengths = [2] * table.first + [len(terms) for terms in table.terms[:-1]]
+        multiplied = [(labels, min(labels * length, count)) for length in lengths]
+        sizes = [size] * (1 + len(lengths))
+        return self._tree(partial(OddAnsatz, table, order), count, sizes, handicap, multiplied)
+
     def _full(self, cliques: Sequence[Sequence[int]], order: int) -> Ansatz:
         return Ansatz(self.problem.table, full_bases(cliques, order))
 
     def _tree(
-        self, ansatz: Callable[[], Ansatz], count: float, sizes: list[int], handicap: float
+        self,
+        ansatz: Callable[[], Ansatz],
+        count: float,
+        sizes: list[int],
+        handicap: float,
+        multiplied: Sequence[tuple[int, int]] = (),
     ) -> Tree:
         def root() -> Node | None:
             from certify.proving.search.lifted.putinar import MomentRelaxation
@@ -122,7 +138,7 @@ class SumsOfSquares(Method):
             return self.node(shared, self.problem.cell, np.zeros(0, np.int64))
 
         count = min(count, 10**9)
-        step = Shape(count, block_sizes=sizes).step_cost
+        step = Shape(count, block_sizes=sizes, multiplied=multiplied).step_cost
         return Tree(root, 1e-3 + _USUAL_STEPS * step + 3e-5 * count, handicap)
 
     def node(self, shared: "MomentRelaxation", cell: Cell, triangles: Integers) -> Node | None:

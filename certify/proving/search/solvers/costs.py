@@ -27,6 +27,7 @@ RATES: Mapping[Solver, Mapping[str, float]] = {
         "rows": 1e-6,
         "blocks": 3e-6,
         "scaling": 1.5e-8,
+        "multipliers": 7e-11,
         "factors": 1e-11,
     },
     "dense": {
@@ -36,6 +37,7 @@ RATES: Mapping[Solver, Mapping[str, float]] = {
         "blocks": 3e-6,
         "schur": 6e-9,
         "products": 2e-9,
+        "multipliers": 7e-11,
         "factors": 1e-11,
     },
 }
@@ -44,6 +46,7 @@ RATES: Mapping[Solver, Mapping[str, float]] = {
 _LOADING_SECONDS = 0.02  # a share of what SciPy takes to load, which small problems are spared
 _MOST_DENSE = 4000  # monomials: a step then factors a matrix of 128 MB
 _MAX_BLOCK = 10**6  # far past any solver, and its powers still fit in a float
+_SCATTERING = 100  # multiplications in BLAS, for the time to add one entry in at its place
 _LINEAR_STEPS = 25  # of an interior-point method on a linear program
 _SIMPLEX_ADVANTAGE = 5  # it ends at a vertex, whose few terms can be solved for exactly
 
@@ -56,6 +59,8 @@ class Shape:
     products: float = 0
     entries: float = 0
     block_sizes: Sequence[int] = ()
+    multiplied: Sequence[tuple[int, int]] = ()
+    """For a block with a multiplier: its distinct entries, and the monomials that they touch."""
 
     def counts(self, solver: Solver, pivots: float | None = None) -> dict[str, float]:
         size, entries = self.monomials, self.entries
@@ -68,6 +73,10 @@ class Shape:
         pairs = min(entries**2 / max(self.products, 1), size**2 * self.products / 100)
         blocks = [(float(min(k, _MAX_BLOCK)), n) for k, n in Counter(self.block_sizes).items()]
         counts = {"pairs": pairs, "blocks": len(self.block_sizes)}
+        counts["multipliers"] = sum(
+            n * float(min(a * b * (a + b) + _SCATTERING * b * b, _MAX_BLOCK**3))
+            for (a, b), n in Counter(self.multiplied).items()
+        )
         if solver == "sparse":
             return counts | {
                 "start": 1,

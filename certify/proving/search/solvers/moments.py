@@ -18,6 +18,7 @@ from certify.proving.search.budget import Budget
 from certify.proving.search.solvers.lp import Columns, Floats, Integers
 
 _MAX_ITERATIONS = 60
+_NARROW, _FEW_ENTRIES = 3, 200  # terms of a multiplier, and of a block that costs nothing to pad
 _PATIENCE = 4  # steps without a better bound, near the end, before floats are taken to be spent
 _CACHED_ENTRIES = 2**17
 _MOST_PAIRS = 2e6  # of entries in one row: to list more is slower than SciPy's sparse product
@@ -138,8 +139,10 @@ class InteriorPoint:
     def __init__(self, program: MomentProgram) -> None:
         self._program, self._count = program, program.rows.shape[0]
         alike = defaultdict(list)
-        for index, (_, labels) in enumerate(program.blocks):
-            alike[labels.tobytes()].append(index)
+        for index, (matrix, labels) in enumerate(program.blocks):
+            # A group is padded to its widest block, so the wide ones go apart.
+            is_wide = matrix.nnz > _NARROW * matrix.shape[0] and matrix.nnz > _FEW_ENTRIES
+            alike[labels.tobytes(), is_wide].append(index)
         self._members, self._groups, parts = list(alike.values()), list[_Blocks](), [program.rows]
         for members in self._members:
             matrices, labels = (
