@@ -153,7 +153,7 @@ class Search:
         reduced, target = self._chain.problem, self._aim.target
         if target is None or self._is_open or not reduced.is_polyhedral:
             return None
-        if (leaf := presolved(reduced, target)) is None:
+        if (leaf := presolved(reduced, target, self._budget)) is None:
             return None
         lower = leaf.lower if self._aim.strict else target
         if self._aim.strict and lower == target:

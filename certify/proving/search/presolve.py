@@ -13,28 +13,49 @@ from certify.kernel.claims import Polynomial
 from certify.proving.proof.building import Product, identity_of
 from certify.proving.proof.terms import Term, identity_from
 from certify.proving.search.absorption import completed_in
+from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
+from certify.proving.search.incumbent import Incumbent
+from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.written_squares import as_written
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
+from certify.proving.search.reductions.components import connected
 from certify.proving.search.terms import Monomial, Terms, terms_of
-from certify.proving.search.tree import Leaf
+from certify.proving.search.tree import Leaf, Tree
 
 _MOST_TERMS, _MOST_VARIABLES, _HIGHEST_DEGREE = 80, 24, 4
 """Past these a miss would cost more than a millisecond."""
+_SECONDS_JOINED, _SECONDS_APART = 0.25, 0.003
+"""Nominal, for secants alone. Independent parts would multiply each other's cells."""
 
 
-def presolved(problem: Minimization, target: fmpq) -> Leaf | None:
+def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tree | None:
     """A bound that is at least the target, for a problem that has its ranges."""
     objective = problem.objective
     if len(objective) > _MOST_TERMS or problem.ring.nvars() > _MOST_VARIABLES:
         return None
+    if problem.cuts and (method := Secants(problem, Incumbent(problem, budget), budget)).accepts():
+        return _grown(method, target)
     for split in (as_written, _completed) if problem.hints else (_completed,):
         rest, squares = split(problem)
         if rest.is_constant() and (lower := rest.leading_coefficient()) >= target:
             return Leaf(lower, identity_from(squares))
     if problem.is_boxed and not problem.cuts and objective.total_degree() <= _HIGHEST_DEGREE:
         return _at_a_corner(objective, problem.cell, target)
+    return None
+
+
+def _grown(method: Secants, target: fmpq) -> Tree | None:
+    [tree], cuts = method.trees(), method.problem.cuts
+    is_joined = max(map(len, connected([cut.slopes for cut in cuts]).values())) == len(
+        method.parabolas
+    )
+    seconds = _SECONDS_JOINED if is_joined else _SECONDS_APART
+    while not tree.is_exhausted and tree.spent < seconds and method.incumbent.value >= target:
+        tree.step(target)
+        if tree.lower is not None and tree.lower >= target:
+            return tree
     return None
 
 

@@ -8,13 +8,13 @@ from functools import cached_property
 
 from flint import fmpq
 
-from certify.kernel.proofs import Empty, Proof
-from certify.proving.proof.building import Product, identity_of
-from certify.proving.search.cell import Cell
+from certify.kernel.proofs import Empty, Lemma, Proof
+from certify.proving.proof.building import Product, identity_of, with_lemmas
+from certify.proving.search.cell import Cell, Side
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.methods.method import Method
-from certify.proving.search.rationals import ZERO, simplest_near
-from certify.proving.search.solvers.tableau import Tableau
+from certify.proving.search.rationals import ZERO, simplest_between, simplest_near
+from certify.proving.search.solvers.tableau import Tableau, Vertex
 from certify.proving.search.terms import Terms, terms_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, splitting
 
@@ -22,6 +22,7 @@ _MOST_ENTRIES = 600  # of the tableau; past that, floats are quicker
 _CELL_SECONDS, _SECONDS_PER_ENTRY = 5e-5, 1e-6
 _HANDICAP = 0.02  # no other method has a better bound for its cost, so they seldom get a turn
 _PLACE_ERROR = fmpq(1, 32)  # of the width: a split need not be placed better, and stays short
+_SIDE_ERROR = fmpq(1, 256)  # likewise, of a side that is moved in
 
 
 class Secants(Method):
@@ -68,16 +69,18 @@ class _SecantCell(Node):
         self._method, self._cell = method, cell
         lows = [side.value for side in cell.lows] + method.cut_ranges[0]
         highs = [side.value for side in cell.highs] + method.cut_ranges[1]
-        axes = list(zip(method.parabolas, lows, highs, strict=False))
+        self._ends, axes = (lows, highs), list(zip(method.parabolas, lows, highs, strict=False))
         self._slopes = [b - a * (low + high) for (a, b), low, high in axes]
-        costs = self._slopes + [ZERO] * len(cell.cuts)
-        self._vertex = vertex = start.minimum(costs, lows, highs, method.budget)
-        self.terms, self.work = 2 * len(axes), method.cost
+        constant = sum([a * low * high for (a, _), low, high in axes], method.terms.get((), ZERO))
+        costs, enough = self._slopes + [ZERO] * len(cell.cuts), method.incumbent.value - constant
+        self._vertex = vertex = start.minimum(costs, lows, highs, method.budget, enough)
+        self.terms, self.work, self._errors = 2 * len(axes), method.cost, [ZERO]
         if vertex.values is None:
             self.lower = NO_VALUE
             return
-        least = sum([price * vertex.values[v] for v, price in vertex.prices.items()], ZERO)
-        self.lower = sum([a * low * high for (a, _), low, high in axes], least)
+        self.lower = sum([price * vertex.values[v] for v, price in vertex.prices.items()], constant)
+        if self.lower >= method.incumbent.value:
+            return
         point = [vertex.values[axis] for axis in range(len(axes))]
         self._errors = [
             a * (x - low) * (high - x) for ((a, _), low, high), x in zip(axes, point, strict=True)
@@ -89,27 +92,58 @@ class _SecantCell(Node):
         if (values := self._vertex.values) is None or not (worst := max(self._errors)):
             return None
         axis, cell = self._errors.index(worst), self._cell
+        if cell is self._method.problem.cell and (tightened := self._tightened()):
+            return tightened
         if (at := self._method.incumbent.split_point(cell, axis)) is None:
             low, width = cell.lows[axis].value, cell.widths[axis]
             at = simplest_near((2 * values[axis] + low + width / 2) / 3, width * _PLACE_ERROR)
         form, *parts = cell.split(axis, at)
         return splitting(form), *(_SecantCell(self._method, p, self._vertex.tableau) for p in parts)
 
-    def proof(self, bound: fmpq) -> Proof:
-        cell, is_empty = self._cell, self._vertex.values is None
-        size = len(cell.lows)
-        prices = {v - size: p for v, p in self._vertex.prices.items() if v >= size and p > ZERO}
+    def _tightened(self) -> Branches | None:
+        """A side that one cut implied may be loose, and a secant's error grows as its square."""
+        method, cell, lemmas, tableau = self._method, self._cell, [], self._vertex.tableau
+        for k, side in enumerate(self._cell.sides):
+            if not (side.is_implied and method.parabolas[axis := k // 2][0]):
+                continue
+            sign, width, costs = 1 - 2 * (k % 2), cell.widths[axis], [ZERO] * len(self._ends[0])
+            costs[axis] = fmpq(sign)
+            tableau = (vertex := tableau.minimum(costs, *self._ends, method.budget)).tableau
+            least, weights = self._weights(costs[: len(cell.lows)], vertex)
+            end = simplest_between(least - width * _SIDE_ERROR, least)
+            if width / 8 < end - sign * side.value < width:
+                fact = cell.ring.gen(axis) * sign - end
+                lemmas.append(
+                    Lemma(fact, identity_of(self._cell.facts, weights | {(): least - end}))
+                )
+                cell = cell.with_side(axis, sign, Side(end * sign, fact))
+        if not lemmas:
+            return None
+        node = _SecantCell(method, cell, self._vertex.tableau)
+        node.lemma_terms = len(lemmas) * len(cell.lows)
+        return lambda _, proofs: with_lemmas(lemmas, proofs[0]), node
+
+    def _weights(self, slopes: list[fmpq], vertex: Vertex) -> tuple[fmpq, dict[Product, fmpq]]:
+        """A bound, and weights on the cell's facts that add up to slopes·x - bound."""
+        cell, size, slopes, least = self._cell, len(slopes), list(slopes), ZERO
+        prices = {v - size: p for v, p in vertex.prices.items() if v >= size and p > ZERO}
         weights: dict[Product, fmpq] = {(2 * size + k,): price for k, price in prices.items()}
-        slopes, least = [ZERO] * size if is_empty else list(self._slopes), ZERO
         for k, price in prices.items():
             least -= price * cell.cuts[k].constant
             for axis, slope in cell.cuts[k].slopes.items():
                 slopes[axis] -= price * slope
         for axis, slope in enumerate(slopes):
-            side = cell.sides[index := 2 * axis + (slope < ZERO)]
-            weights[(index,)], least = abs(slope) / side.slope, least + slope * side.value
-        if is_empty:
+            if slope:
+                side = cell.sides[index := 2 * axis + (slope < ZERO)]
+                weights[(index,)], least = abs(slope) / side.slope, least + slope * side.value
+        return least, weights
+
+    def proof(self, bound: fmpq) -> Proof:
+        cell = self._cell
+        if self._vertex.values is None:
+            least, weights = self._weights([ZERO] * len(cell.lows), self._vertex)
             return Empty(identity_of(cell.facts, {p: w / least for p, w in weights.items()}))
+        weights = self._weights(self._slopes, self._vertex)[1]
         for axis, (a, _) in enumerate(self._method.parabolas):
             weights[2 * axis, 2 * axis + 1] = a / (cell.lows[axis].slope * cell.highs[axis].slope)
         return identity_of(cell.facts, weights | {(): self.lower - bound})

@@ -40,8 +40,13 @@ class Tableau(NamedTuple):
         rows = [[cut.slopes.get(axis, ZERO) for axis in range(size)] for cut in cuts]
         return cls(list(range(size, size + len(cuts))), list(range(size)), fmpq_mat(rows))
 
-    def minimum(self, costs: Row, lows: Row, highs: Row, budget: Budget) -> Vertex:
-        """The costs and the ends are given for all the variables."""
+    def minimum(
+        self, costs: Row, lows: Row, highs: Row, budget: Budget, enough: fmpq | None = None
+    ) -> Vertex:
+        """The costs and the ends are given for all the variables.
+
+        It stops short, at `values` that may break their ends, once the least cost is over `enough`.
+        """
         basic, nonbasic, matrix = list(self.basic), list(self.nonbasic), self.matrix
         own, carried = (fmpq_mat([[costs[v] for v in part]]) for part in (nonbasic, basic))
         prices = own + carried * matrix
@@ -51,11 +56,12 @@ class Tableau(NamedTuple):
             ends = [
                 highs[v] if high else lows[v] for v, high in zip(nonbasic, is_high, strict=True)
             ]
-            values = (matrix * fmpq_mat(len(ends), 1, ends)).entries()
+            values = (matrix * (column := fmpq_mat(len(ends), 1, ends))).entries()
+            is_enough = enough is not None and (prices * column)[0, 0] > enough
             broken = [
                 (excess / (highs[v] - lows[v]), excess, i)
-                for i, (v, x) in enumerate(zip(basic, values, strict=True))
-                if (excess := (lows[v] if x < lows[v] else min(x, highs[v])) - x)
+                for i, (v, x) in enumerate(() if is_enough else zip(basic, values, strict=True))
+                if (x < (end := lows[v]) or x > (end := highs[v])) and (excess := end - x)
             ]
             if not broken:
                 point = dict(zip(basic + nonbasic, values + ends, strict=True))
@@ -84,7 +90,8 @@ class Tableau(NamedTuple):
                 return Vertex(ray | {basic[i]: sign}, None, self)
             # Adding a multiple of `change` to a row puts the leaving variable in column j.
             change = fmpq_mat([[*row[:j], row[j] - 1, *row[j + 1 :]]]) / -row[j]
-            column = [[matrix[k, j] + (k == i)] for k in range(len(basic))]
-            matrix, prices = matrix + fmpq_mat(column) * change, prices + change * prices[0, j]
+            column = fmpq_mat(len(basic), 1, [matrix[k, j] for k in range(len(basic))])
+            column[i, 0] += 1
+            matrix, prices = matrix + column * change, prices + change * prices[0, j]
             basic[i], nonbasic[j], is_high[j] = v, basic[i], not must_rise
         raise OutOfTime
