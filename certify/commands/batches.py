@@ -102,16 +102,17 @@ def _run_batch(
     task = delayed(partial(_guarded, settle, overdue, allowance))
     if count not in (None, 1):
         unwind_when_ended()
+    running = parallel(starmap(task, problems.items()))
     with status_line() as report:
         try:
-            for name, outcome in parallel(starmap(task, problems.items())):
+            for name, outcome in running:
                 outcomes[name] = outcome
                 if len(outcomes) < len(problems) and clock.elapsed() >= due:
                     due = _secure(so_far, clock)
                 report(f"{len(outcomes):,} of {len(problems):,} problems")
-        except (KeyboardInterrupt, SystemExit):
+        except (KeyboardInterrupt, SystemExit) as ending:
             clock.secure(so_far())
-            raise
+            running.throw(ending)  # or joblib would warn of the tasks that were left
     return so_far()
 
 

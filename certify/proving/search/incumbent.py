@@ -63,7 +63,7 @@ class Incumbent:
         self._highest = self.value
         self.is_exact = True
         """False if `point` is only the centre of an enclosure, a hair from a feasible point."""
-        self.is_tried = self.is_polished = self._is_sampled = False
+        self.is_tried = self._is_sampled = False
         self._suggestions = self._next_polish = 0.0
         self.cutoff: Callable[[], fmpq] = lambda: self.value
         """The bound that would be good enough, given the point. The search sets it."""
@@ -232,15 +232,10 @@ class Incumbent:
             return None
         if is_simple(x, width):
             return x
-        is_alone = self.inner_axes(cell) == 1
-        return (
-            low + width * fmpq(round(float((x - low) / width) * _GRID), _GRID) if is_alone else None
-        )
-
-    def inner_axes(self, cell: Cell) -> int:
-        """How many of the point's coordinates are strictly within the cell's ranges."""
         ends = zip(cell.lows, self.point, cell.highs, strict=True)
-        return sum([low.value < x < high.value for low, x, high in ends])
+        if sum([a.value < y < b.value for a, y, b in ends]) > 1:
+            return None
+        return low + width * fmpq(round(float((x - low) / width) * _GRID), _GRID)
 
     def start_in(self, cell: Cell) -> Floats:
         """A feasible point in the cell's centred frame, as central as is easily had."""
@@ -259,7 +254,7 @@ class Incumbent:
 
     def polish(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Descend from a point given in the cell's centred frame."""
-        frame, self.is_polished = cell.centred, True
+        frame = cell.centred
         if not self.problem.is_polyhedral or (len(start) > _MOST_FOR_NEWTON and not cell.cuts):
             origin, steps = frame.floats
             self.descend_from(origin + steps * start)

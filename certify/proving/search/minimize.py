@@ -156,7 +156,7 @@ class Search:
         if (leaf := presolved(reduced, target, self._budget)) is None:
             return None
         lower = leaf.lower if self._aim.strict else target
-        if self._aim.strict and lower == target:
+        if lower is None or (self._aim.strict and lower == target):
             return None
         steps = [Lemma(reduced.objective - lower, leaf.proof(lower))]
         point = self._chain.invert_point(reduced.inside)

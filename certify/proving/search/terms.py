@@ -1,6 +1,5 @@
 """Polynomials as dictionaries, whose size does not grow with the number of the ring's variables."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
@@ -79,11 +78,15 @@ def with_values(terms: Terms, values: Mapping[int, fmpq]) -> Terms:
     return {monomial: value for monomial, value in left.items() if value}
 
 
+def powers_in(monomial: Monomial) -> list[tuple[int, int]]:
+    return [(axis, monomial.count(axis)) for axis in dict.fromkeys(monomial)]
+
+
 @lru_cache(maxsize=2**16)
 def divisors(monomial: Monomial) -> tuple[tuple[Monomial, int, Monomial], ...]:
     """Π(x + o) = Σ count · x^divisor · o^rest, as (divisor, count, rest)."""
     found: list[tuple[Monomial, int, Monomial]] = [((), 1, ())]
-    for axis, power in Counter(monomial).items():
+    for axis, power in powers_in(monomial):
         found = [
             (divisor + (axis,) * k, count * comb(power, k), rest + (axis,) * (power - k))
             for divisor, count, rest in found

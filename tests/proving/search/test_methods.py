@@ -161,12 +161,12 @@ SAVINGS = {
         ("x^4 + 2y^4 - 6x*y^2 - x^2*y - 7x >= -23.1442", "-5 <= x <= 5, -5 <= y <= 5"),
         (semidefinite, "_FEW_MONOMIALS", 0),
     ),
-    "under a cut, the corner waits": (
+    "the corner waits for cheaper methods": (
         (
             "a^2 + b^2 + c^2 + d^2 + 3a*b + 3b*c + 3b*d + 2c*d >= 0.4999",
             "a, b, c, d >= 0, a + b + c + d = 1",
         ),
-        (corner, "_CUT_HANDICAP", 1),
+        (corner.Corner, "delay", 0),
     ),
     "methods are costed in the order of their delays": (
         ("x^6 + 2y^4 - 8x^3*y + 8x^3 + x*y^2 + 3y >= -140.5396", "-3 <= x <= 3, -3 <= y <= 3"),

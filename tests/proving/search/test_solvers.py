@@ -11,7 +11,6 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
-from scipy.sparse import csr_array
 
 import certify
 from certify.proving.search.budget import Budget
@@ -63,8 +62,8 @@ def test_interior_points_find_a_known_minimum(solver):
     monomials = [(i, j) for i in range(5) for j in range(5 - i)]
     labels = np.array([[monomials.index((i + k, j + m)) for i, j in basis] for k, m in basis])
     cost = np.array([{(4, 0): 1, (0, 4): 1, (1, 1): -1}.get(m, 0.0) for m in monomials])
-    unit = csr_array(np.eye(len(cost)))
-    program = moments.MomentProgram(cost, unit[:0], unit[:0], [(unit, labels)])
+    unit = Columns.of_dense(np.eye(len(cost)))
+    program = moments.MomentProgram(cost, unit.between(0, 0), unit.between(0, 0), [(unit, labels)])
     found = solve_moments(program, solver, 1e-9, np.inf, Budget())
     assert found.bound == pytest.approx(-1 / 8, abs=1e-6)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, pairwise
 from math import comb, factorial, prod
 from typing import NamedTuple
 
@@ -89,16 +89,16 @@ class Basis:
     @lru_cache(maxsize=256)  # noqa: B019
     def de_casteljau(self, move: Move) -> Floats:
         """The matrix that gives the coefficients on what is left after the move."""
-        kept, moved, share = move.kept, move.moved, move.share
-        binomial = np.eye(
-            self.degree + 1
-        )  # row k holds the coefficients of (1 - share + share·z)^k
-        for k in range(self.degree):
-            binomial[k + 1, : k + 2] = np.convolve(
-                binomial[k, : k + 1], [float(1 - share), float(share)]
-            )
-        held, others = self.powers[:, moved], np.delete(self.powers, (kept, moved), axis=1)
-        return np.asarray(binomial[held[:, None], held] * (others[:, None] == others).all(axis=2))
+        share, rest = move.part / move.whole, (move.whole - move.part) / move.whole
+        binomial = [[1.0] + [0.0] * self.degree]  # row k is (rest + share·z)^k
+        for _ in range(self.degree):
+            binomial.append([a * share + b * rest for a, b in pairwise([0.0, *binomial[-1]])])
+        if self.corners == 2:
+            return np.array(binomial if move.moved else [row[::-1] for row in binomial[::-1]])
+        held = self.powers[:, move.moved]
+        others = np.delete(self.powers, (move.kept, move.moved), axis=1)
+        is_in_line = (others[:, None] == others).all(axis=2)
+        return np.asarray(np.array(binomial)[held[:, None], held] * is_in_line)
 
 
 @cache

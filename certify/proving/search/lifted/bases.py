@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations, combinations_with_replacement
 from math import comb
 from operator import and_
@@ -65,16 +65,23 @@ def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
     return cliques
 
 
+@lru_cache(maxsize=1)  # each order asks in turn
+def _cliques_of_monomials(table: FactTable) -> list[list[int]]:
+    return cliques_of([set(m) for m in table.monomials if len(m) > 1], table.size)
+
+
 def cliques_for(table: FactTable, order: int) -> list[list[int]]:
     """Variables that share a monomial; and those that share a constraint, if that adds little."""
     products = [set(monomial) for monomial in table.monomials if len(monomial) > 1]
     curved = set().union(*products)
     if comb(table.size + 2 * order, table.size) <= _SMALL / 2:
         return [list(range(table.size))]
-    if comb(len(curved) + 2 * order, 2 * order) <= _SMALL / 2:
+    pairs = sum([len(m) == 2 and m[0] != m[1] for m in table.monomials])
+    is_complete = pairs == comb(len(curved), 2)
+    if is_complete or comb(len(curved) + 2 * order, 2 * order) <= _SMALL / 2:
         return [sorted(curved)]
     stated = [curved.intersection(variables_in(terms)) for terms in table.terms[:-1]]
-    apart = [c for c in cliques_of(products, table.size) if c[0] in curved]
+    apart = [c for c in _cliques_of_monomials(table) if c[0] in curved]
     if monomial_count(apart, order) > _NEARLY_DENSE * comb(len(curved) + 2 * order, 2 * order):
         return [sorted(curved)]
     limit = max(_SMALL, 1.5 * monomial_count(apart, order))

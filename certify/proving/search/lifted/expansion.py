@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ _COLUMN_CODE = np.uint64(0x9E3779B97F4A7C15)
 
 @cache
 def variable_keys(size: int) -> Keys:
-    return np.random.default_rng(0).integers(1, 2**64, size, np.uint64)
+    return np.frombuffer(Random(0).randbytes(8 * size), "<u8")
 
 
 def keys_of(exponents: Integers) -> Keys:

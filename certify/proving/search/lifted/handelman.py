@@ -77,10 +77,9 @@ class ProductProgram:
 
     def by_interior_points(self, solver: Solver, budget: Budget) -> bool:
         from certify.proving.search.solvers.interior import solve_moments
-        from certify.proving.search.solvers.moments import MomentProgram, as_rows
+        from certify.proving.search.solvers.moments import MomentProgram
 
-        rows = as_rows(self._columns, len(self._target))
-        program = MomentProgram(self._target, rows, rows[:0], [])
+        program = MomentProgram(self._target, self._columns, self._columns.between(0, 0), [])
         found = solve_moments(program, solver, _ACCURACY, self._cap, budget)
         if found is None or not found.error < _MAX_ERROR:
             return False

@@ -1,6 +1,6 @@
 """Which monomials a relaxation has, and which products of facts stay among them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, combinations_with_replacement
 from math import comb
@@ -8,7 +8,13 @@ from math import comb
 from certify.proving.proof.building import Product
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.solvers.costs import Shape
-from certify.proving.search.terms import Monomial, divisor_count, divisors, product_of_monomials
+from certify.proving.search.terms import (
+    Monomial,
+    divisor_count,
+    divisors,
+    powers_in,
+    product_of_monomials,
+)
 
 _QUADRATIC_ALLOWANCE = 10  # on a quadratic, the products of two cuts are what closes the gap
 
@@ -35,7 +41,7 @@ def all_products(factors: Iterable[int], degree: int) -> list[Product]:
 def side_products(monomial: Monomial) -> list[Product]:
     """The Bernstein basis of the monomial's divisors. For xy they are McCormick's inequalities."""
     products: list[Product] = [()]
-    for axis, power in Counter(monomial).items():
+    for axis, power in powers_in(monomial):
         choices = [(2 * axis,) * k + (2 * axis + 1,) * (power - k) for k in range(power + 1)]
         products = [product + choice for product in products for choice in choices]
     return products

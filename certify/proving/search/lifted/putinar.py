@@ -1,12 +1,11 @@
 """A semidefinite relaxation on any cell, in coordinates u in which its box is within [-1, 1]^n."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 from math import prod
 
 import numpy as np
 from flint import fmpq
-from scipy.sparse import vstack
 
 from certify.kernel.limits import total
 from certify.kernel.proofs import Square
@@ -20,12 +19,8 @@ from certify.proving.search.lifted.triangles import Triangles
 from certify.proving.search.points.system import to_float
 from certify.proving.search.solvers.costs import Shape
 from certify.proving.search.solvers.interior import solve_moments
-from certify.proving.search.solvers.lp import Floats, Integers
-from certify.proving.search.solvers.moments import (
-    MomentProgram,
-    MomentSolution,
-    as_rows,
-)
+from certify.proving.search.solvers.lp import Columns, Floats, Integers
+from certify.proving.search.solvers.moments import MomentProgram, MomentSolution
 from certify.proving.search.solvers.projection import projected
 from certify.proving.search.terms import Monomial, product_of_monomials
 
@@ -68,7 +63,7 @@ class CellRelaxation:
         self.goal, self.unit = lifting.goal(self._local), float(self._local.units[-1])
 
     def program(self, triangles: Integers) -> MomentProgram:
-        shared, count = self.shared, self.shared.lifting.count
+        shared = self.shared
         origin, steps, sides = self._frame.origin, self._frame.steps, []
         for k, side in enumerate(self.cell.sides):
             step = steps[k // 2]  # where a side has no width u is 0, and 1 ± u says as much
@@ -76,18 +71,17 @@ class CellRelaxation:
         own = np.array(sides, float)[shared.is_side_term]
         values = np.concatenate([own, self._local.values, shared.ones])
         columns = shared.lifting.expansion.columns(values)
-        scalars, *blocks = (as_rows(columns, count, a, b) for a, b in pairwise([0, *shared.ends]))
-        rows = scalars[~shared.is_equality]
+        scalars, *blocks = starmap(columns.between, pairwise([0, *shared.ends]))
+        rows = scalars.picked(~shared.is_equality)
         if len(triangles):
-            more = as_rows(shared.triangles.rows(triangles), count)
-            rows = vstack([rows, more], format="csr")
+            rows = Columns.joined([rows, shared.triangles.rows(triangles)])
         labelled = list(zip(blocks, shared.labels, strict=True))
-        return MomentProgram(self.goal, rows, scalars[shared.is_equality], labelled)
+        return MomentProgram(self.goal, rows, scalars.picked(shared.is_equality), labelled)
 
     def shape(self, program: MomentProgram) -> Shape:
         count, blocks = len(self.goal), program.blocks[len(self.shared.ansatz.bases) :]
-        multiplied = [(matrix.shape[0], min(matrix.nnz, count)) for matrix, _ in blocks]
-        return Shape(count, program.rows.shape[0], 0, self.shared.sizes, multiplied)
+        multiplied = [(len(forms), min(len(forms.rows), count)) for forms, _ in blocks]
+        return Shape(count, len(program.rows), 0, self.shared.sizes, multiplied)
 
     def solve(
         self, triangles: Integers, accuracy: float, enough: float, budget: Budget

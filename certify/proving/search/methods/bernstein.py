@@ -4,8 +4,9 @@ Each B[k] is a product of the box's sides, so no program is solved but a small o
 wins with few variables, at any degree and scale; the terms grow as Π (degree + 1).
 """
 
-from functools import lru_cache
-from math import frexp, inf, prod
+from functools import lru_cache, reduce
+from itertools import pairwise
+from math import comb, frexp, inf, prod
 
 import numpy as np
 from flint import fmpq
@@ -25,7 +26,14 @@ from certify.proving.search.incumbent import Incumbent
 from certify.proving.search.linear import Linear
 from certify.proving.search.methods.corner import absorb
 from certify.proving.search.methods.method import Method
-from certify.proving.search.rationals import EPSILON, ONE, on_grid
+from certify.proving.search.rationals import (
+    EPSILON,
+    ONE,
+    decimal_below,
+    is_simple,
+    on_grid,
+    simplest_near,
+)
 from certify.proving.search.solvers.lp import Columns, Floats, LinearProgram, Solution
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree
 from certify.support.exact import to_fmpq
@@ -40,6 +48,10 @@ _EMPTY_MARGIN = (
     0.01  # how far over the incumbent μ may lift an empty cell, or it would be unbounded
 )
 _EDGE_HANDICAP, _EDGE_DEPTH = 0.2, 6
+_MOST_IN_DOUBT, _DOUBT_HANDICAP = 1 / 3, 4.0  # of the root's coefficients, below the cutoff
+_EDGE_SIZE = 16  # coefficients; at higher degrees a bisection on floats loses too many digits
+_EDGE_BITS = 30  # of a minimum's place on an edge
+_POINT_ERROR, _SPLIT_ERROR = fmpq(1, 10**8), fmpq(1, 10**5)  # of the width; a split stays short
 _LEAST_SPREAD = 0.05  # an axis along which the LP is sure of its point may still need a split
 
 
@@ -76,6 +88,25 @@ def _nodes(shape: tuple[int, ...]) -> Floats:
     return np.asarray(np.indices(shape).reshape(len(shape), -1).T / (np.array(shape) - 1))
 
 
+def _least_along(heights: list[float]) -> float:
+    """Where in [0, 1] a polynomial with these Bernstein coefficients has a local minimum.
+
+    By bisection on its slope, from the least coefficient.
+    """
+    degree, place = len(heights) - 1, heights.index(min(heights))
+    slopes = [(b - a) * comb(degree - 1, k) for k, (a, b) in enumerate(pairwise(heights))]
+
+    def is_rising(t: float) -> bool:
+        ratio = t / (1 - t)
+        return reduce(lambda total, slope: total * ratio + slope, reversed(slopes)) > 0
+
+    low, high, t = 0.0, 1.0, place / degree
+    for _ in range(_EDGE_BITS):
+        low, high = (low, t) if is_rising(t) else (t, high)
+        t = (low + high) / 2
+    return t
+
+
 class _Outside(Node):
     """A box that lies wholly beyond one cut."""
 
@@ -96,10 +127,14 @@ class _BoxCell(BernsteinCell):
 
     @property
     def split_handicap(self) -> float | None:  # type: ignore[override]
-        """A few splits close the gap at an optimum on an edge, and the first one finds out."""
-        incumbent = self.incumbent
-        is_quick = not incumbent.is_polished or incumbent.inner_axes(incumbent.problem.cell) <= 1
-        return _EDGE_HANDICAP if is_quick and self._depth < _EDGE_DEPTH and not self._cuts else None
+        """A few splits close the gap at an optimum on an edge, and none where much is in doubt."""
+        if self._cuts or self._depth >= _EDGE_DEPTH:
+            return None
+        if self._depth == 1:
+            doubtful = self.heights < self.height_of(self.incumbent.cutoff())
+            if np.count_nonzero(doubtful) > _MOST_IN_DOUBT * len(doubtful):
+                return _DOUBT_HANDICAP
+        return None if self._edge is None else _EDGE_HANDICAP
 
     def bounded(self, cell: Cell) -> Node:
         self._cell, self._cuts, self._depth = cell, [], self._depth + 1
@@ -110,8 +145,10 @@ class _BoxCell(BernsteinCell):
                 return _Outside(cell, cut, self.incumbent.value)
             self._cuts += [cut] if least < 0 else []
         error = self._estimate()
-        if self.lower < self.incumbent.value and set(self._guess.tolist()) <= {0, 1}:
-            self.incumbent.offer(cell.corner((self._guess > 0).tolist()))
+        inner = [axis for axis, t in enumerate(self._guess) if 0 < t < 1]
+        self._edge = inner[0] if len(inner) == 1 and not self._cuts else None
+        if self.lower < self.incumbent.value and not inner:
+            self.incumbent.offer(cell.corner([t > 0 for t in self._guess]))
         if abs(self.height_of(self.incumbent.value) - self._lagrangian.min()) < _TRUSTED * error:
             self.load()
             if self._estimate():
@@ -122,7 +159,11 @@ class _BoxCell(BernsteinCell):
         """Sets `lower`, and returns the error that it allows for."""
         self._lagrangian, self._multipliers = self.heights, []
         if not self._cuts:
-            self._guess = _nodes(self._shape)[self.heights.argmin()]
+            self._least = rest = int(self.heights.argmin())
+            self._guess: list[float] = []
+            for size in reversed(self._shape):
+                rest, place = divmod(rest, size)
+                self._guess.insert(0, place / (size - 1))
             return self.error
         error = self.error + self._price_cuts()
         self.lower = self.value_at(self._lagrangian.min() - error)
@@ -141,8 +182,8 @@ class _BoxCell(BernsteinCell):
         if (solution := program.solve()).status != "optimal":  # with no prices, the bound holds too
             solution = Solution("stopped", 0, np.ones(len(nodes) + 1), np.zeros(count + 1))
         mass = solution.values[:-1] / max(solution.values[:-1].sum(), EPSILON)
-        self._guess = mass @ nodes
-        self._spread = np.sqrt(np.maximum(self._guess - self._guess**2, 0))
+        mean = mass @ nodes
+        self._guess, self._spread = mean.tolist(), np.sqrt(np.maximum(mean - mean**2, 0))
         prices = [on_grid(max(y, 0), _PRICE_BITS) * to_fmpq(scale) for y in solution.duals[:-1]]
         self._multipliers = [
             (price * self.unit / unit, [cut.polynomial])
@@ -161,7 +202,10 @@ class _BoxCell(BernsteinCell):
 
     def branch(self, cutoff: fmpq) -> Branches | None:
         cell = self._cell
-        self.incumbent.consider(cell, self._guess * 2 - 1)
+        if self._edge is not None and (at := self._edge_minimum(self._edge)) is not None:
+            return self._split_at(self._edge, at)
+        if self._edge is None:
+            self.incumbent.consider(cell, np.array(self._guess) * 2 - 1)
         if self._cuts:  # the halves get new prices, so trying each split would tell little
             tensor = self._lagrangian.reshape(self._shape)
             bends = [np.ptp(np.diff(tensor, axis=k)) * (n - 1) for k, n in enumerate(self._shape)]
@@ -170,9 +214,28 @@ class _BoxCell(BernsteinCell):
             axis = chosen[0]
         else:
             return None
-        high, width = cell.highs[axis].value, cell.widths[axis]
-        at = self.incumbent.split_point(cell, axis)
-        share = ONE / 2 if at is None else (high - at) / width
+        return self._split_at(axis, self.incumbent.split_point(cell, axis))
+
+    def _edge_minimum(self, axis: int) -> fmpq | None:
+        """On the edge that has the least coefficient. The coefficients there need no descent."""
+        cell, size, stride = self._cell, self._shape[axis], prod(self._shape[axis + 1 :])
+        if size > _EDGE_SIZE:
+            return None
+        first = self._least - self._least // stride % size * stride
+        share = _least_along(self.heights[first : first + size * stride : stride].tolist())
+        if not 1 / 16 < share < 15 / 16:
+            return None
+        point, width = cell.corner([t > 0 for t in self._guess]), cell.widths[axis]
+        exact = cell.lows[axis].value + width * to_fmpq(share)
+        simple = simplest_near(exact, width * _POINT_ERROR)
+        is_exact = is_simple(simple, width)
+        point[axis] = simple if is_exact else decimal_below(exact, width * _POINT_ERROR)
+        self.incumbent.offer(point)
+        return simple if is_exact else simplest_near(exact, width * _SPLIT_ERROR)
+
+    def _split_at(self, axis: int, at: fmpq | None) -> Branches:
+        cell = self._cell
+        share = ONE / 2 if at is None else (cell.highs[axis].value - at) / cell.widths[axis]
         join, upper, lower = self.split(axis, Move(1, 0, int(share.p), int(share.q)))
         form = upper.product.simplices[axis].facts[1]
         above, below = (cell.with_side(axis, s, Side.of(Linear.of(form * s))) for s in (1, -1))

@@ -21,18 +21,17 @@ from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Leaf, Tree
 
 _TERMS_PER_MONOMIAL = 4  # about how much a polynomial grows when it is moved to a corner
-_CUT_HANDICAP = 2  # it makes no use of cuts, so that its bound is seldom close under any
 
 
 class Corner(Method):
     is_fallback = True
+    delay = 2 * POLISH_SECONDS  # where Bernstein or squares cost less, their bound is better too
 
     def trees(self) -> list[Tree]:
         if self.problem.objective.total_degree() <= 1 and not self.problem.cuts:
             return [Tree(self._linear, 0)]
         terms = _TERMS_PER_MONOMIAL * len(self.problem.objective)
-        handicap = _CUT_HANDICAP if self.problem.cuts else 1
-        return [Tree(self._leaf, POLISH_SECONDS + terms * SECONDS_PER_TERM, handicap)]
+        return [Tree(self._leaf, POLISH_SECONDS + terms * SECONDS_PER_TERM)]
 
     def _linear(self) -> Leaf:
         objective, cell = self.problem.objective, self.problem.cell

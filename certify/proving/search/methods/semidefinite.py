@@ -7,7 +7,6 @@ dense quadratics and cubics, on high powers in few variables and on long chains,
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
-from itertools import islice
 from math import comb
 from typing import TYPE_CHECKING
 
@@ -153,11 +152,12 @@ class SumsOfSquares(Method):
             return None
         node = _SemidefiniteCell(self, relaxation, found, triangles, accuracy)
         node.work = work + node.terms * SECONDS_PER_TERM / 2
-        count = 1 + _SAMPLES * (cell is self.problem.cell)
-        for sample in islice(relaxation.samples(found.moments, incumbent.rng), count):
+        samples = None
+        for _ in range(1 + _SAMPLES * (cell is self.problem.cell)):
             if node.lower >= incumbent.cutoff() or not self.budget.remaining():
                 break
-            incumbent.suggest(sample, insists=True)
+            samples = samples or relaxation.samples(found.moments, incumbent.rng)
+            incumbent.suggest(next(samples), insists=True)
         node.look_ahead()
         return node
 

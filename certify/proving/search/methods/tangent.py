@@ -22,6 +22,7 @@ from certify.proving.search.methods.corner import absorb, absorbed
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import (
     FLOAT_BITS,
+    ZERO,
     decimal_below,
     readable_below,
     simplest_near,
@@ -38,13 +39,37 @@ _SECONDS_PER_FACTOR = 1e-6  # a term has up to `degree` of them
 _ROOT_ERROR = fmpq(1, 10**7)  # of the width; the bound is out by about as much of the range
 
 
-def _nonnegative(polynomial: Polynomial, cell: Cell) -> list[Term] | None:
+def _nonnegative(polynomial: Polynomial, cell: Cell, axis: int) -> list[Term] | None:
     """By completed squares, or else by its Bernstein coefficients."""
     if (found := crude_bound(polynomial, dict(enumerate(cell.sides)))) and found[0] >= 0:
         return [(found[0], []), *found[1]]
-    product = SimplexProduct([interval_of(cell, 0)], [basis(2, _RAISED_DEGREE)])
+    product = SimplexProduct([interval_of(cell, axis)], [basis(2, _RAISED_DEGREE)])
     terms = product.in_facts(product.homogeneous(polynomial))
     return terms_in(Identity(product.facts, terms)) if min(terms.coeffs()) > 0 else None
+
+
+def has_quick_roots(objective: Polynomial) -> bool:
+    is_low = 2 < objective.total_degree() <= _LOW_DEGREE
+    return is_low and height(objective.coeffs()) <= _MOST_BITS
+
+
+def above_tangent(
+    coefficients: list[fmpq], cell: Cell, axis: int
+) -> tuple[fmpq, list[Term] | None]:
+    """For a polynomial in this axis alone: the optimum a, and terms that add up to (x - a)²·q."""
+    polynomial, error = fmpq_poly(coefficients), cell.widths[axis] * _ROOT_ERROR
+    low, high = cell.lows[axis].value, cell.highs[axis].value
+    balls: Any = (slope := polynomial.derivative()).complex_roots()
+    roots = [to_fmpq(float(ball.real)) for ball, _ in balls if ball.imag == 0]
+    best = min([low, high, *(root for root in roots if low < root < high)], key=polynomial)
+    if low < best < high:
+        simple = simplest_near(best, error)
+        best = min(max(decimal_below(best, error) if slope(simple) else simple, low), high)
+    x, quotient = cell.ring.gen(axis), cell.ring.constant(0)
+    for coefficient in reversed((polynomial // fmpq_poly([-best, 1]) ** 2).coeffs()):
+        quotient = quotient * x + coefficient
+    parts, square = _nonnegative(quotient, cell, axis), Square(x - best)
+    return best, parts and [(weight, [*facts, square]) for weight, facts in parts]
 
 
 class Tangent(Method):
@@ -52,9 +77,8 @@ class Tangent(Method):
         problem = self.problem
         if not problem.is_boxed or problem.ring.nvars() > 1:
             return False
-        degree = problem.objective.total_degree()
-        is_short = height(problem.objective.coeffs()) <= _MOST_BITS
-        return degree >= _HIGH_DEGREE or (2 < degree <= _LOW_DEGREE and is_short)
+        objective = problem.objective
+        return objective.total_degree() >= _HIGH_DEGREE or has_quick_roots(objective)
 
     def trees(self) -> list[Tree]:
         degree = int(self.problem.objective.total_degree())
@@ -64,22 +88,12 @@ class Tangent(Method):
 
     def _at_the_best_root(self) -> Leaf | None:
         objective, cell = self.problem.objective, self.problem.cell
-        terms = terms_of(objective.derivative(0))
-        slope = fmpq_poly([terms.get((0,) * k, 0) for k in range(objective.total_degree())])
-        balls: Any = slope.complex_roots()
-        roots = (to_fmpq(float(ball.real)) for ball, _ in balls if ball.imag == 0)
-        points, error = [side.value for side in cell.sides], cell.widths[0] * _ROOT_ERROR
-        for root in roots:
-            simple = simplest_near(root, error)
-            points.append(decimal_below(root, error) if slope(simple) else simple)
-        for x in points:
+        terms = terms_of(objective)
+        powers = [terms.get((0,) * k, ZERO) for k in range(objective.total_degree() + 1)]
+        best, above = above_tangent(powers, cell, 0)
+        for x in (best, cell.lows[0].value, cell.highs[0].value):
             self.incumbent.offer([x])
-        self.incumbent.is_polished = True
-        base = cell.ring.gen(0) - self.incumbent.point[0]
-        if (parts := _nonnegative(objective // base**2, cell)) is None:
-            return None
-        is_high = [self.incumbent.point[0] > cell.centred.origin[0]]
-        return absorbed(objective, [(w, [*f, Square(base)]) for w, f in parts], cell, is_high)
+        return absorbed(objective, above, cell, [best > cell.centred.origin[0]]) if above else None
 
     def _after_a_descent(self) -> Leaf | None:
         objective, cell = self.problem.objective, self.problem.cell

@@ -3,11 +3,12 @@
 A cost is a sum of counts, each times its rate. `python -m benchmarks.costs` refits the rates.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
 Solver = Literal["simplex", "sparse", "dense"]
 
@@ -51,6 +52,10 @@ _LINEAR_STEPS = 25  # of an interior-point method on a linear program
 _SIMPLEX_ADVANTAGE = 5  # it ends at a vertex, whose few terms can be solved for exactly
 
 
+def _tally(items: Sequence[Any]) -> list[tuple[Any, int]]:
+    return [(item, len(list(run))) for item, run in groupby(sorted(items))]
+
+
 @dataclass(frozen=True)
 class Shape:
     """A relaxation's size. The `entries` of its products may be left out beside large blocks."""
@@ -71,11 +76,11 @@ class Shape:
             return counts | {"start": 1, "entries": entries, "factors": pivots * size**2}
         # Pairs of entries in one product, which each step visits; BLAS is 100 times as quick.
         pairs = min(entries**2 / max(self.products, 1), size**2 * self.products / 100)
-        blocks = [(float(min(k, _MAX_BLOCK)), n) for k, n in Counter(self.block_sizes).items()]
+        blocks = [(float(min(k, _MAX_BLOCK)), n) for k, n in _tally(self.block_sizes)]
         counts = {"pairs": pairs, "blocks": len(self.block_sizes)}
         counts["multipliers"] = sum(
             n * float(min(a * b * (a + b) + _SCATTERING * b * b, _MAX_BLOCK**3))
-            for (a, b), n in Counter(self.multiplied).items()
+            for (a, b), n in _tally(self.multiplied)
         )
         if solver == "sparse":
             return counts | {
@@ -96,13 +101,18 @@ class Shape:
     def cost(self, solver: Solver, pivots: float | None = None) -> float:
         return sum(RATES[solver][name] * n for name, n in self.counts(solver, pivots).items())
 
+    @cached_property
+    def _quickest(self) -> tuple[float, Solver]:
+        sparse, dense = self.cost("sparse"), self.cost("dense")
+        return (dense, "dense") if dense < sparse else (sparse, "sparse")
+
     @property
     def interior_solver(self) -> Solver:
-        return "dense" if self.cost("dense") < self.cost("sparse") else "sparse"
+        return self._quickest[1]
 
     @property
     def step_cost(self) -> float:
-        return self.cost(self.interior_solver)
+        return self._quickest[0]
 
     @property
     def suits_simplex(self) -> bool:

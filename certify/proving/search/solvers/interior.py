@@ -1,17 +1,18 @@
 """Interior points: Clarabel's sparse factors where blocks are many and small, ours otherwise."""
 
 from functools import cache
+from itertools import accumulate
 from math import sqrt
 from typing import Any
 
 import clarabel
 import numpy as np
-from scipy.sparse import csc_array, vstack
+from scipy.sparse import csc_array
 from threadpoolctl import ThreadpoolController
 
 from certify.proving.search.budget import Budget
 from certify.proving.search.solvers.costs import Solver
-from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.solvers.lp import Columns, Floats, Integers
 from certify.proving.search.solvers.moments import InteriorPoint, MomentProgram, MomentSolution
 
 _MAX_ITERATIONS = 60
@@ -36,41 +37,43 @@ def _triangle(size: int) -> tuple[tuple[Integers, Integers], Floats]:
 
 
 def _by_clarabel(program: MomentProgram, accuracy: float, budget: Budget) -> MomentSolution | None:
-    counts = [program.equalities.shape[0], program.rows.shape[0]]
+    size, counts = len(program.cost), [len(program.equalities), len(program.rows)]
     triangles = [_triangle(len(labels)) for _, labels in program.blocks]
-    starts = np.cumsum([sum(counts), *(matrix.shape[0] for matrix, _ in program.blocks)])
+    starts = accumulate([len(forms) for forms, _ in program.blocks], initial=sum(counts))
     picks = [
         start + labels[places]
         for start, (_, labels), (places, _) in zip(starts, program.blocks, triangles, strict=False)
     ]
-    stacked = vstack(
-        [program.equalities, program.rows, *(m for m, _ in program.blocks)], format="csr"
-    )
+    stacked = Columns.joined([program.equalities, program.rows, *(b[0] for b in program.blocks)])
+    stacked = stacked.picked(np.concatenate([np.arange(sum(counts)), *picks]))
     scales = np.concatenate([np.ones(sum(counts)), *(scale for _, scale in triangles)])
-    matrix: Any = csc_array(
-        stacked[np.concatenate([np.arange(sum(counts)), *picks])] * scales[:, None]
-    )
-    matrix.eliminate_zeros()
+    values = stacked.values * scales[stacked.owners]
+    order = stacked.rows.argsort(kind="stable")
+    order = order[values[order] != 0]
+    ends = np.bincount(stacked.rows[order], minlength=size).cumsum()
+    first, others, sides = order[: ends[0]], order[ends[0] :], np.zeros(len(stacked))
+    sides[stacked.owners[first]] = values[first]
+    parts: Any = -values[others], stacked.owners[others], ends - ends[0]
+    matrix = csc_array(parts, (len(stacked), size - 1))
     cones = [clarabel.ZeroConeT(counts[0]), clarabel.NonnegativeConeT(counts[1])]
     cones += [clarabel.PSDTriangleConeT(len(labels)) for _, labels in program.blocks]
     settings = clarabel.DefaultSettings()
     settings.verbose = settings.chordal_decomposition_enable = False
     settings.tol_gap_abs, settings.tol_feas = accuracy, max(accuracy / len(program.cost), 1e-13)
     settings.tol_gap_rel, settings.max_iter, settings.max_threads = 1e-15, _MAX_ITERATIONS, 1
-    no_quadratic, sides = csc_array((len(program.cost) - 1,) * 2), matrix[:, [0]].toarray().ravel()
-    solver = clarabel.DefaultSolver(
-        no_quadratic, program.cost[1:], -matrix[:, 1:], sides, cones, settings
-    )
+    parts = values[:0], order[:0], ends * 0
+    no_quadratic = csc_array(parts, (size - 1, size - 1))
+    solver = clarabel.DefaultSolver(no_quadratic, program.cost[1:], matrix, sides, cones, settings)
     solver.set_termination_callback(budget.stopper())
     solution = solver.solve()
     dual, moments = np.array(solution.z), np.array([1.0, *solution.x])
-    rest = program.cost - matrix.T @ dual
+    rest = program.cost - stacked.combined(dual * scales, size)
     error = float(np.abs(rest[1:]).sum())
     if (
         rest[0] > 0 and error > 1e-2 and "Infeasible" in str(solution.status)
     ):  # a ray: any multiple will do
         dual *= 2 * np.abs(program.cost).sum() / (rest[0] - program.cost[0] + 1e-300)
-        rest = program.cost - matrix.T @ dual
+        rest = program.cost - stacked.combined(dual * scales, size)
         error, moments = float(np.abs(rest[1:]).sum()), np.eye(1, len(moments))[0]
     if not np.isfinite(error + moments.sum()):
         return None

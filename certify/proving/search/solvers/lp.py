@@ -3,7 +3,10 @@
 HiGHS drops entries under 1e-9 and works to about 1e-9, so scale the data first.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from math import inf
 from typing import Literal
 
@@ -41,8 +44,45 @@ class Columns:
         starts = np.searchsorted(columns, np.arange(matrix.shape[1] + 1))
         return cls(starts, rows, matrix[rows, columns])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Columns"]) -> "Columns":
+        offsets = accumulate([len(part.rows) for part in parts], initial=0)
+        ends = [part.starts[1:] + offset for part, offset in zip(parts, offsets, strict=False)]
+        rows, values = zip(*[(part.rows, part.values) for part in parts], strict=True)
+        return cls(np.concatenate([[0], *ends]), np.concatenate(rows), np.concatenate(values))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def owners(self) -> Integers:
+        """Each entry's column."""
+        return np.arange(len(self)).repeat(self.lengths)
+
+    def between(self, start: int, stop: int) -> "Columns":
+        starts = self.starts[start : stop + 1]
+        span = slice(starts[0], starts[-1])
+        return Columns(starts - starts[0], self.rows[span], self.values[span])
+
+    def picked(self, chosen: Integers | NDArray[np.bool_]) -> "Columns":
+        lengths = self.lengths[chosen]
+        starts = np.concatenate([[0], lengths.cumsum()])
+        places = np.arange(starts[-1]) + (self.starts[:-1][chosen] - starts[:-1]).repeat(lengths)
+        return Columns(starts, self.rows[places], self.values[places])
+
+    def combined(self, weights: Floats, height: int) -> Floats:
+        """The sum of the columns, each times its weight."""
+        return np.asarray(np.bincount(self.rows, self.values * weights[self.owners], height), float)
+
+    def transposed(self, height: int) -> Floats:
+        """As a dense matrix."""
+        dense = np.zeros((len(self), height))
+        dense[self.owners, self.rows] = self.values
+        return dense
 
 
 @dataclass(frozen=True)

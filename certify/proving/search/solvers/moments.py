@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
-from scipy.sparse import csr_array, vstack
 
 from certify.proving.search.budget import Budget
 from certify.proving.search.solvers.lp import Columns, Floats, Integers
@@ -27,12 +26,15 @@ _DENSE_ENTRIES = 30_000  # up to here a dense product beats the overhead of a sp
 
 @dataclass(frozen=True)
 class MomentProgram:
-    """Entry (i, j) of a block is row `labels[i, j]` of its matrix, times y. Each |y| <= 1."""
+    """Entry (i, j) of a block is form `labels[i, j]` of its own, at y. Each |y| <= 1.
+
+    Linear forms are kept as columns: on a small program, SciPy's matrices cost more than a solve.
+    """
 
     cost: Floats
-    rows: csr_array
-    equalities: csr_array
-    blocks: Sequence[tuple[csr_array, Integers]]
+    rows: Columns
+    equalities: Columns
+    blocks: Sequence[tuple[Columns, Integers]]
 
 
 @dataclass(frozen=True)
@@ -48,30 +50,30 @@ class MomentSolution:
     iterations: int
 
 
-def as_rows(columns: Columns, width: int, start: int = 0, stop: int | None = None) -> csr_array:
-    starts = columns.starts[start : None if stop is None else stop + 1]
-    span = slice(starts[0], starts[-1])
-    parts = columns.values[span], columns.rows[span], starts - starts[0]
-    return csr_array(parts, (len(starts) - 1, width))
+def _as_rows(forms: Columns, size: int, is_dense: bool = False) -> Any:
+    if is_dense:
+        return forms.transposed(size)
+    from scipy.sparse import csr_array
+
+    return csr_array((forms.values, forms.rows, forms.starts), (len(forms), size))
 
 
 class _Rows:
-    def __init__(self, rows: csr_array) -> None:
-        lengths, size = np.diff(rows.indptr), rows.shape[1]
-        self._is_dense = (lengths > size / 10) | (rows.shape[0] * size < _DENSE_ENTRIES)
-        self._dense = rows[self._is_dense].toarray()
+    def __init__(self, rows: Columns, size: int) -> None:
+        lengths, owners = rows.lengths, rows.owners
+        self._is_dense = (lengths > size / 10) | (len(rows) * size < _DENSE_ENTRIES)
+        self._dense = rows.picked(self._is_dense).transposed(size)
         is_listed = ~self._is_dense & (lengths**2.0 @ ~self._is_dense < _MOST_PAIRS)
-        self._is_sparse = ~self._is_dense & ~is_listed
-        self._sparse: Any = rows[self._is_sparse] if self._is_sparse.any() else None
-        owners = np.repeat(np.arange(len(lengths)), lengths)
-        counts = (np.arange(rows.nnz) - rows.indptr[owners] + 1) * is_listed[owners]
-        left = np.repeat(np.arange(rows.nnz), counts)
+        self._is_sparse = is_sparse = ~self._is_dense & ~is_listed
+        self._sparse = _as_rows(rows.picked(is_sparse), size) if is_sparse.any() else None
+        counts = (np.arange(len(owners)) - rows.starts[owners] + 1) * is_listed[owners]
+        left = np.repeat(np.arange(len(owners)), counts)
         self._owners = owners[left]
         right = np.arange(len(left)) - np.repeat(counts.cumsum() - counts, counts)
-        right += rows.indptr[self._owners]
-        first, second = rows.indices[left].astype(np.int64), rows.indices[right]
+        right += rows.starts[self._owners]
+        first, second = rows.rows[left].astype(np.int64), rows.rows[right]
         self._places = np.maximum(first, second) * (size + 1) + np.minimum(first, second)
-        self._values, self._size = rows.data[left] * rows.data[right], size
+        self._values, self._size = rows.values[left] * rows.values[right], size
 
     def schur(self, scales: Floats) -> Floats:
         """Its lower triangle, with a spare row and column for padding."""
@@ -90,34 +92,33 @@ class _Rows:
 class _Blocks:
     """Blocks with the same labels. `span` is their place in the vector of all cones' entries."""
 
-    def __init__(self, matrices: Sequence[csr_array], labels: Integers, start: int) -> None:
-        self.shape = len(matrices), *labels.shape
-        self.span = slice(start, start + len(matrices) * labels.size)
-        flat, size = labels.ravel(), matrices[0].shape[1]
-        self._gather = csr_array((np.ones(flat.size), (flat, np.arange(flat.size))))
-        counts, self._batches = np.diff(self._gather.indptr), []
-        is_small = len(counts) * flat.size * len(matrices) < _CACHED_ENTRIES
+    def __init__(self, forms: Sequence[Columns], labels: Integers, start: int, size: int) -> None:
+        self.shape = len(forms), *labels.shape
+        self.span = slice(start, start + len(forms) * labels.size)
+        flat, self._batches = labels.ravel(), []
+        counts = np.bincount(flat)
+        starts = np.concatenate([[0], counts.cumsum()])
+        gather = Columns(starts, flat.argsort(kind="stable"), np.ones(flat.size))
+        self._gather = _as_rows(gather, flat.size, len(counts) * flat.size < _DENSE_ENTRIES)
+        is_small = len(counts) * flat.size * len(forms) < _CACHED_ENTRIES
         for count in [counts.max()] if is_small else np.unique(counts):
             alike = np.flatnonzero(is_small | (counts == count))
-            pieces = 1 + len(alike) * flat.size * len(matrices) // _CACHED_ENTRIES
+            pieces = 1 + len(alike) * flat.size * len(forms) // _CACHED_ENTRIES
             for batch in np.array_split(alike, min(pieces, len(alike))):
                 is_real = np.arange(count) < counts[batch, None]
-                places = self._gather.indptr[batch, None] + np.arange(count) * is_real
-                left, right = np.divmod(self._gather.indices[places], len(labels))
+                places = starts[batch, None] + np.arange(count) * is_real
+                left, right = np.divmod(gather.rows[places], len(labels))
                 self._batches.append((batch, left, right, is_real[..., None] * 1.0))
         self._maps: Floats | None = None
-        if all(m.nnz == m.shape[0] and (m.data == 1).all() for m in matrices):
-            touched = np.array([m.indices for m in matrices], np.int64)
+        if all(len(own.rows) == len(own) and (own.values == 1).all() for own in forms):
+            touched = np.array([own.rows for own in forms], np.int64)
         else:
-            used = [np.unique(m.indices) for m in matrices]
+            used = [np.unique(own.rows) for own in forms]
             touched = np.full((len(used), max(map(len, used))), size)
             self._maps = np.zeros((len(used), len(counts), touched.shape[1]))
-            for own, matrix, columns, dense in zip(
-                used, matrices, touched, self._maps, strict=True
-            ):
-                columns[: len(own)] = own
-                rows = np.repeat(np.arange(len(counts)), np.diff(matrix.indptr))
-                dense[rows, np.searchsorted(own, matrix.indices)] = matrix.data
+            for monomials, own, places, dense in zip(used, forms, touched, self._maps, strict=True):
+                places[: len(monomials)] = monomials
+                dense[own.owners, np.searchsorted(monomials, own.rows)] = own.values
         self._places = (touched[:, :, None] * (size + 1) + touched[:, None, :]).ravel()
 
     def of(self, vector: Floats) -> Floats:
@@ -137,27 +138,23 @@ class _Blocks:
 
 class InteriorPoint:
     def __init__(self, program: MomentProgram) -> None:
-        self._program, self._count = program, program.rows.shape[0]
+        self._program, self._count, size = program, len(program.rows), len(program.cost)
         alike = defaultdict(list)
-        for index, (matrix, labels) in enumerate(program.blocks):
+        for index, (forms, labels) in enumerate(program.blocks):
             # A group is padded to its widest block, so the wide ones go apart.
-            is_wide = matrix.nnz > _NARROW * matrix.shape[0] and matrix.nnz > _FEW_ENTRIES
+            is_wide = len(forms.rows) > max(_NARROW * len(forms), _FEW_ENTRIES)
             alike[labels.tobytes(), is_wide].append(index)
         self._members, self._groups, parts = list(alike.values()), list[_Blocks](), [program.rows]
         for members in self._members:
-            matrices, labels = (
-                [program.blocks[i][0] for i in members],
-                program.blocks[members[0]][1],
-            )
-            self._groups.append(_Blocks(matrices, labels, sum(part.shape[0] for part in parts)))
-            offsets = np.arange(len(members))[:, None] * matrices[0].shape[0]
-            parts.append(vstack(matrices, format="csr")[(offsets + labels.ravel()).ravel()])
-        stacked = vstack(parts, format="csr")
-        is_small = stacked.shape[0] * stacked.shape[1] < _DENSE_ENTRIES
-        self._matrix: Any = stacked.toarray() if is_small else stacked
-        self._transposed = self._matrix.T
-        self._rows, self._equalities = _Rows(program.rows), _independent(program.equalities)
-        self._identity = np.ones(stacked.shape[0])
+            own, labels = [program.blocks[i][0] for i in members], program.blocks[members[0]][1]
+            self._groups.append(_Blocks(own, labels, sum(map(len, parts)), size))
+            offsets = np.arange(len(members))[:, None] * len(own[0])
+            parts.append(Columns.joined(own).picked((offsets + labels.ravel()).ravel()))
+        stacked = Columns.joined(parts)
+        self._matrix = _as_rows(stacked, size, len(stacked) * size < _DENSE_ENTRIES)
+        self._transposed, self._rows = self._matrix.T, _Rows(program.rows, size)
+        self._equalities = _independent(program.equalities.transposed(size))
+        self._identity = np.ones(len(stacked))
         for group in self._groups:
             group.of(self._identity)[:] = np.eye(group.shape[1])
 
@@ -269,9 +266,8 @@ class InteriorPoint:
         )
 
 
-def _independent(equalities: csr_array) -> tuple[Floats, Floats]:
+def _independent(dense: Floats) -> tuple[Floats, Floats]:
     """Orthonormal rows with the same span, and the matrix that takes their weights back."""
-    dense = equalities.toarray()
     strengths, axes = np.linalg.eigh(dense @ dense.T)
     kept = strengths > 1e-12 * strengths.max(initial=0)
     recover = axes[:, kept] / np.sqrt(strengths[kept])

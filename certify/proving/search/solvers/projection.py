@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from certify.proving.search.solvers.lp import Columns
 from certify.proving.search.solvers.moments import MomentProgram, MomentSolution
 
 _FLOOR = 1e-15  # of the largest eigenvalue: below it, one is rounding error
@@ -15,11 +16,12 @@ _FLOOR = 1e-15  # of the largest eigenvalue: below it, one is rounding error
 
 def projected(program: MomentProgram, found: MomentSolution, count: int) -> MomentSolution:
     """The first `count` blocks have no multiplier, and their bases start with the constant."""
-    rest = program.cost - program.rows.T @ found.weights - program.equalities.T @ found.multipliers
-    for (matrix, labels), gram in zip(program.blocks, found.grams, strict=True):
-        sums = np.repeat(np.bincount(labels.ravel(), gram.ravel()), np.diff(matrix.indptr))
-        np.subtract.at(rest, matrix.indices, matrix.data * sums)
-    columns = [matrix.indices[labels] for matrix, labels in program.blocks[:count]]
+    forms = Columns.joined([program.rows, program.equalities, *(b[0] for b in program.blocks)])
+    pairs = zip(program.blocks, found.grams, strict=True)
+    sums = [np.bincount(labels.ravel(), gram.ravel()) for (_, labels), gram in pairs]
+    weights = np.concatenate([found.weights, found.multipliers, *sums], dtype=np.float64)
+    rest = program.cost - forms.combined(weights, len(program.cost))
+    columns = [own.rows[labels] for own, labels in program.blocks[:count]]
     flat = np.concatenate([own.ravel() for own in columns])
     # In proportion to the diagonal, so that rows that must vanish are left alone.
     rooms = [np.outer(gram.diagonal(), gram.diagonal()) + 1e-100 for gram in found.grams[:count]]
