@@ -19,6 +19,7 @@ T = TypeVar("T")
 _SEARCH_SHARE = 0.95  # of a limit: a step that began in time may run on
 _LEAST_SECONDS = 0.25  # of a limit, that loading libraries cannot use up
 _READING_GRACE_SECONDS = 0.5  # what is read this late may still get a quick bound in time
+_FEW = 32  # items, for which one look at the clock will do
 
 _reading_ends = ContextVar("reading_ends", default=inf)
 
@@ -88,10 +89,16 @@ def keep_time() -> None:
         raise Overdue
 
 
-def paced(items: Iterable[T]) -> Iterator[T]:
-    for item in items:
+def paced(items: Iterable[T]) -> Iterable[T]:
+    if isinstance(items, (list, tuple)) and len(items) <= _FEW:
         keep_time()
-        yield item
+        return items
+    return filter(_is_in_time, items)
+
+
+def _is_in_time(_: object) -> bool:
+    keep_time()
+    return True
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flint import fmpq
 
@@ -47,6 +47,12 @@ def claim_of(
     """
     comparisons = [c for c in (*constraints, *conclusions) if isinstance(c, Comparison)]
     formulas = [*(side for c in comparisons for side in (c.left, c.right)), *auxiliary]
+    if not formulas:
+        first, *further = cast("Sequence[Statement]", conclusions)
+        given = tuple(cast("Sequence[Statement]", constraints))
+        return _moved(
+            Claim(given, first, tuple(further), integers=frozenset(integers)), ring_of(variables)
+        )
     most = sum(map(_most_names, operations_in(formulas)))
     roomy = ring_of([*variables, *fresh_names(variables, most)])
     named: dict[str, tuple[int, Definition]] = {}

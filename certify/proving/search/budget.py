@@ -5,7 +5,6 @@ import threading
 from _thread import interrupt_main
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from copy import copy
 from math import inf
 from time import monotonic, process_time
 from typing import TypeVar
@@ -51,12 +50,18 @@ class Budget:
 
     def portion(self, share: float = 1.0, at_least: float = 0.0, less: float = 0.0) -> "Budget":
         """A share of what remains, `less` some seconds. Ctrl-C cuts `at_least` to a grace."""
-        part = copy(self)
+        part = self._copy()
         part._deadline = monotonic() + share * self.remaining() - less
         part._held = part._least_held = 0.0
         part._earliest = monotonic() + at_least
         part._after_interrupt = monotonic() + min(at_least, GRACE_SECONDS)
         return part
+
+    def _copy(self) -> "Budget":
+        """Several times as quick as `copy`."""
+        same = object.__new__(type(self))
+        vars(same).update(vars(self))
+        return same
 
     def reserve(self, seconds: float) -> None:
         """At least this much is kept from now on, for finishing."""
@@ -84,7 +89,7 @@ class Budget:
 
     def with_pivots(self, count: int) -> "Budget":
         """The same budget, but abandoning any exact LP that needs more pivots than this."""
-        limited = copy(self)
+        limited = self._copy()
         limited.exact_pivots = count
         return limited
 

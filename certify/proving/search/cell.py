@@ -1,8 +1,9 @@
 """A box, cut by further facts, and the coordinates in which it is well scaled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -14,8 +15,7 @@ from certify.proving.search.rationals import ONE, largest
 from certify.proving.search.solvers.lp import Floats
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     """`fact` is `slope` times the distance from `value`, measured into the cell."""
 
     value: fmpq
@@ -98,7 +98,7 @@ class Cell:
 
     @cached_property
     def facts(self) -> list[Polynomial]:
-        return [*(side.fact for side in self.sides), *(cut.polynomial for cut in self.cuts)]
+        return [side.fact for side in self.sides] + [cut.polynomial for cut in self.cuts]
 
     @cached_property
     def centred(self) -> Frame:
@@ -134,7 +134,8 @@ class Cell:
         """The sign is 1 for a low side and -1 for a high one."""
         old = self.lows if sign > 0 else self.highs
         new = (*old[:axis], side, *old[axis + 1 :])
-        return replace(self, lows=new) if sign > 0 else replace(self, highs=new)
+        lows, highs = (new, self.highs) if sign > 0 else (self.lows, new)
+        return Cell(self.ring, lows, highs, self.cuts)
 
     def range_of(self, fact: Linear) -> tuple[fmpq, fmpq]:
         """The least and greatest values on the box."""

@@ -1,7 +1,8 @@
 """Linear facts, linear substitutions and linear systems, all exact."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from itertools import compress, count
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
@@ -9,7 +10,6 @@ from certify.errors import InputError
 from certify.kernel.claims import Polynomial, Unreadable
 from certify.kernel.limits import expand
 from certify.proving.search.rationals import ZERO
-from certify.proving.search.terms import terms_of
 
 _MAX_SUBSTITUTED_BITS = 2**28  # a longer result would give a proof too slow to check
 _SMALL_DEGREE, _SMALL_RING = 4, 30  # at most 46,376 terms come out, so no estimate is needed
@@ -31,8 +31,7 @@ def substitute(polynomial: Polynomial, images: Sequence[Polynomial]) -> Polynomi
         ) from None
 
 
-@dataclass(frozen=True)
-class Linear:
+class Linear(NamedTuple):
     """A polynomial of degree at most 1, taken apart."""
 
     polynomial: Polynomial
@@ -43,11 +42,15 @@ class Linear:
     def of(cls, polynomial: Polynomial) -> "Linear":
         if polynomial.total_degree() > 1:
             raise ValueError(f"{polynomial!s:.100} is not linear")
-        terms = terms_of(polynomial)
-        return cls(polynomial, terms.pop((), ZERO), {axis: c for (axis,), c in terms.items()})
+        # In deglex order the variables come as they are numbered, and the constant last.
+        coefficients = polynomial.coeffs()
+        slopes = dict(zip(compress(count(), polynomial.degrees()), coefficients, strict=False))
+        return cls(
+            polynomial, coefficients[-1] if len(coefficients) > len(slopes) else ZERO, slopes
+        )
 
     def at(self, point: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
-        return sum((slope * point[i] for i, slope in self.slopes.items()), self.constant)
+        return sum([slope * point[i] for i, slope in self.slopes.items()], self.constant)
 
 
 def derivative(polynomial: Polynomial, variable: int) -> Polynomial:

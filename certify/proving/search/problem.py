@@ -133,7 +133,7 @@ class Minimization:
     def cell(self) -> Cell:
         """The root of every tree. Unless the problem `is_boxed`, it serves only to find points."""
         whole, axes = self if self.is_boxed else self.boxed(_NEARBY), range(self.ring.nvars())
-        lows, highs = (tuple(sides[axis] for axis in axes) for sides in (whole.lows, whole.highs))
+        lows, highs = [tuple(map(sides.__getitem__, axes)) for sides in (whole.lows, whole.highs)]
         return Cell(self.ring, lows, highs, self.cuts)
 
     def unbounded_end(self, point: Sequence[fmpq]) -> str | None:

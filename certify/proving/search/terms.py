@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import compress
 from math import comb, prod
 
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial, Ring, written_terms
 from certify.kernel.limits import total
+from certify.proving.search.linear import Linear
 from certify.proving.search.rationals import ZERO
 
 Monomial = tuple[int, ...]
@@ -16,24 +16,27 @@ Monomial = tuple[int, ...]
 Terms = dict[Monomial, fmpq]
 
 
+class _Monomials(dict[str, Monomial]):
+    """By their text. Only the powers of single variables are kept."""
+
+    def __missing__(self, text: str) -> Monomial:
+        if "*" in text:
+            return sum(map(self.__getitem__, text.split("*")), ())
+        name, power = text.split("^")
+        return self.setdefault(text, self[name] * int(power))
+
+
 @lru_cache(maxsize=16)
-def _known_monomials(ring: Ring) -> dict[str, Monomial]:
-    return {"1": ()} | {name: (position,) for position, name in enumerate(ring.names())}
+def _monomials_of(ring: Ring) -> _Monomials:
+    return _Monomials({"1": ()} | {name: (axis,) for axis, name in enumerate(ring.names())})
 
 
 def terms_of(polynomial: Polynomial) -> Terms:
     if polynomial.total_degree() <= 1:  # many constraints would use up the text that may be made
-        # In deglex order the variables come as they are numbered, and the constant last.
-        degrees = polynomial.degrees()
-        variables = [(axis,) for axis in compress(range(len(degrees)), degrees)]
-        return dict(zip([*variables, ()], polynomial.coeffs(), strict=False))
-    known = _known_monomials(polynomial.context())
-
-    def monomial(text: str) -> Monomial:
-        powers = [power.partition("^") for power in text.split("*")]
-        return sum([known[name] * int(k or 1) for name, _, k in powers], ())
-
-    monomials = [known.get(text) or monomial(text) for text in written_terms(polynomial)]
+        linear = Linear.of(polynomial)
+        terms: Terms = {(axis,): slope for axis, slope in linear.slopes.items()}
+        return terms | {(): linear.constant} if linear.constant else terms
+    monomials = map(_monomials_of(polynomial.context()).__getitem__, written_terms(polynomial))
     return dict(zip(monomials, polynomial.coeffs(), strict=True))
 
 

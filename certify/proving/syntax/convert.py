@@ -157,6 +157,8 @@ def _root(number: fmpq, index: int, position: int) -> fmpq | None:
 
 def is_expanded(node: Expression) -> bool:
     """Whether it is a sum of monomials, so that its polynomial says all that it does."""
+    if type(node) is Name or type(node) is Number:
+        return True
     return _are_monomials([term for _, term in node.terms] if type(node) is Sum else [node])
 
 
@@ -182,13 +184,16 @@ def _divides_by_numbers(node: Product) -> bool:
 
 def is_polynomial(node: Expression) -> bool:
     """Whether it plainly has no root, no call, and no division but by a number."""
-    match node:
-        case Sum():
-            return all(is_polynomial(term) for _, term in node.terms)
-        case Product():
-            return _divides_by_numbers(node) and all(map(is_polynomial, node.factors))
-        case Power():
-            return is_polynomial(node.base) and natural_in(node.exponent) >= 0
-        case Orbit():
-            return is_polynomial(node.body)
-    return not isinstance(node, Call)
+    pending = [node]
+    for part in pending:
+        if type(part) is Sum:
+            pending += [term for _, term in part.terms]
+        elif type(part) is Product and _divides_by_numbers(part):
+            pending += part.factors
+        elif type(part) is Power and natural_in(part.exponent) >= 0:
+            pending.append(part.base)
+        elif type(part) is Orbit:
+            pending.append(part.body)
+        elif type(part) is not Name and type(part) is not Number:
+            return False
+    return True

@@ -58,9 +58,9 @@ def triangles_in(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 def reworded(text: str) -> str:
     """`Let x be positive. Prove that x > 0` as `for x is positive: x > 0`."""
-    words = " ".join(set(_LETTERS.findall(text)))  # a long formula has few
-    if not words:
+    if not (runs := _LETTERS.findall(text)):
         return text
+    words = " ".join(set(runs))  # a long formula has few
     task = re.search(_TASK, text) if "rove" in words or "how" in words else None
     if task and (more := _NEXT_SENTENCE.search(text, task.end())):
         raise Misread(more.start(), "this goes on after the claim: give one claim, and no proof")

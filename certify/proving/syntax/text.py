@@ -201,7 +201,7 @@ def _side_text(statement: Statement, side: int) -> str:
 def statement_text(statement: Statement) -> str:
     if membership := membership_of(statement):
         return f"{membership[0]} in {{{', '.join(map(str, membership[1]))}}}"
-    return f" {statement.relation} ".join(side_texts(statement))
+    return f"{_side_text(statement, 0)} {statement.relation} {_side_text(statement, 1)}"
 
 
 def chains_of(constraints: Sequence[Statement]) -> list[list[Statement]]:
@@ -226,9 +226,10 @@ def _continues(last: Statement, following: Statement) -> bool:
 
 
 def _chain_text(chain: Sequence[Statement]) -> str:
-    first, *rest = chain
-    links = [f" {link.relation} {_side_text(link, 1)}" for link in rest]
-    return statement_text(first) + "".join(links)
+    text = statement_text(chain[0])
+    for link in chain[1:]:
+        text += f" {link.relation} {_side_text(link, 1)}"
+    return text
 
 
 def constraints_text(constraints: Sequence[Statement]) -> str:
@@ -268,14 +269,18 @@ def conclusions_text(claim: Claim) -> str:
 
 def hypotheses_text(claim: Claim) -> str:
     """What follows the conclusions: `for n in Z, x >= 0, assuming x + n != 0`, or `everywhere`."""
-    memberships = filter(None, map(membership_of, claim.constraints))
-    implied = {name for name, members in memberships if all(m.q == 1 for m in members)}
-    integers = [name for name in claim.variables if name in claim.integers - implied]
-    given = [f"{', '.join(integers)} in Z"] if integers else []
+    given = _integers_text(claim) if claim.integers else []
     given += [constraints_text(claim.constraints)] if claim.constraints else []
     parts = [f"for {', '.join(given)}"] if given else []
     parts += [f"assuming {constraints_text(claim.assumed)}"] if claim.assumed else []
     return ", ".join(parts) or "everywhere"
+
+
+def _integers_text(claim: Claim) -> list[str]:
+    memberships = filter(None, map(membership_of, claim.constraints))
+    implied = {name for name, members in memberships if all(m.q == 1 for m in members)}
+    integers = [name for name in claim.variables if name in claim.integers - implied]
+    return [f"{', '.join(integers)} in Z"] if integers else []
 
 
 def claim_text(claim: Claim) -> str:

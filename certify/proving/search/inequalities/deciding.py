@@ -124,7 +124,11 @@ class _Goal:
         point = (
             found.witness if found.witness is not None and self._is_inside(found.witness) else None
         )
-        if point is not None and not has_sign(range_over(p, point)[1], sign):
+        if (
+            point is not None
+            and not found.converged
+            and not has_sign(range_over(p, point)[1], sign)
+        ):
             self._best = Ruling(self._claim, witness=point, refuted=0)
         elif found.empty:
             self._best = Ruling(self._claim, found.proof, is_empty=True)

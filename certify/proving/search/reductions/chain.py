@@ -52,6 +52,8 @@ class Chain:
             while step := next(filter(_accepts, (k(self.problem, budget) for k in kinds)), None):
                 self._applied.append(step)
                 self.problem = step.apply()
+                if _is_a_box(self.problem):
+                    break
         except EmptyDomain as empty:
             lemmas = [lemma for step in self._applied for lemma in step.lemmas]
             absurd = Lemma(problem.ring.constant(-1), empty.proof)
@@ -69,6 +71,12 @@ class Chain:
         for step, own in reversed(list(zip(self._applied, goals, strict=False))):
             steps = step.invert(own, steps)
         return assemble(steps, single)
+
+
+def _is_a_box(problem: Minimization) -> bool:
+    """With width on every axis, and no other constraint: nothing is simpler."""
+    is_plain = problem.is_boxed and problem.is_polyhedral and not problem.cuts
+    return is_plain and all(map(problem.width, problem.lows))
 
 
 def _accepts(step: Reduction) -> bool:

@@ -1,5 +1,6 @@
 """Linear equalities are solved for variables, and come back in the proof as multiples."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -100,16 +101,25 @@ class EliminateOpposites(EliminateEqualities):
             for axis, low in problem.lows.items()
             if problem.width(axis) == 0
         ]
-        seen: dict[tuple[object, ...], Polynomial] = {}
+        seen: dict[tuple[int, ...], list[Linear]] = defaultdict(list)
         for cut in problem.cuts:
-            leading = cut.polynomial.leading_coefficient()
-            plane = cut.constant / leading, *((i, a / leading) for i, a in cut.slopes.items())
-            seen[plane, leading > 0] = cut.polynomial
-            if (plane, leading < 0) in seen and not is_too_wide(cut.polynomial, problem.objective):
-                pairs.append((cut.polynomial, seen[plane, leading < 0]))
+            seen[tuple(cut.slopes)].append(cut)
+        for alike in seen.values():
+            pairs += _facing(alike, problem.objective) if len(alike) > 1 else []
         # A lemma can say that an equality stays one only if it changes by multiples of others.
         held = frozenset[int]().union(*map(variables_of, problem.equalities))
         return [p for p in pairs if self._can_solve(p[0]) and not held & variables_of(p[0])]
+
+
+def _facing(cuts: list[Linear], objective: Polynomial) -> list[_Equality]:
+    pairs, seen = list[_Equality](), dict[tuple[str, bool], Polynomial]()
+    for cut in cuts:
+        leading = cut.polynomial.leading_coefficient()
+        plane = str((cut.polynomial / leading).coeffs())  # fractions are slow to hash
+        seen[plane, leading > 0] = cut.polynomial
+        if (plane, leading < 0) in seen and not is_too_wide(cut.polynomial, objective):
+            pairs.append((cut.polynomial, seen[plane, leading < 0]))
+    return pairs
 
 
 @dataclass(frozen=True)

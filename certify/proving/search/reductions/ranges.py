@@ -29,16 +29,19 @@ class FindRanges(Reduction):
                 self._tighten(fact)
             elif not fact.slopes and fact.constant < 0:
                 raise EmptyDomain(identity_from([(-1 / fact.constant, [fact.polynomial])]))
-        stated = [
-            sides.get(i) for i in range(problem.ring.nvars()) for sides in self._sides.values()
-        ]
-        facts = [side.fact for side in stated if side] + [cut.polynomial for cut in problem.cuts]
-        self._polyhedron = Polyhedron(facts, self.budget)
+        axes, cuts = range(problem.ring.nvars()), [cut.polynomial for cut in problem.cuts]
+        stated = [sides[i].fact for i in axes for sides in self._sides.values() if i in sides]
+        self._facts = facts = stated + cuts
         inside = self._feasible_point()
-        self._imply_missing_sides()
+        if cuts:
+            self._imply_missing_sides()
         lows, highs = self._sides.values()
         facts = facts + problem.nonlinear_facts
         return replace(problem, facts=facts, lows=lows, highs=highs, inside=inside)
+
+    @cached_property
+    def _polyhedron(self) -> Polyhedron:
+        return Polyhedron(self._facts, self.budget)
 
     def _tighten(self, fact: Linear, is_implied: bool = False) -> None:
         [(variable, slope)] = fact.slopes.items()
@@ -52,8 +55,8 @@ class FindRanges(Reduction):
 
     def _feasible_point(self) -> Point:
         ring = self.problem.ring
-        sides = (self._sides[1].get(i) or self._sides[-1].get(i) for i in range(ring.nvars()))
-        point = tuple(side.value if side else ZERO for side in sides)
+        sides = map((self._sides[-1] | self._sides[1]).get, range(ring.nvars()))
+        point = tuple([side.value if side else ZERO for side in sides])
         if all(cut.at(point) >= 0 for cut in self.problem.cuts):
             return point
         try:
