@@ -54,7 +54,9 @@ def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tre
 def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
     """For a sum of polynomials in one variable each."""
     objective, degrees = problem.objective, problem.objective.degrees()
-    if problem.cuts or objective.total_degree() not in degrees or not has_quick_roots(objective):
+    if problem.cuts or not objective or max(objective.monomial(0)) < objective.total_degree():
+        return None
+    if not has_quick_roots(objective):
         return None
     terms, cell, is_high, above = terms_of(objective), problem.cell, [], list[Term]()
     if any(m and m[0] != m[-1] for m in terms):
@@ -84,7 +86,8 @@ def _grown(method: Secants, target: fmpq) -> Tree | None:
 def _completed(problem: Minimization) -> tuple[Polynomial, list[Term]]:
     """What is left of a quadratic after its squares are completed, one variable at a time."""
     objective, squares = problem.objective, list[Term]()
-    for axis in range(problem.ring.nvars() if objective.total_degree() == 2 else 0):
+    may_be_convex = objective.total_degree() == 2 and 1 not in objective.degrees()
+    for axis in range(problem.ring.nvars() if may_be_convex else 0):
         if (objective := completed_in(objective, axis, squares)).derivative(axis):
             break
     return objective, squares
