@@ -6,7 +6,8 @@ from itertools import combinations, product
 from math import prod
 
 import pytest
-from flint import fmpq
+from flint import fmpq, fmpq_mat
+from numpy.polynomial import Polynomial
 from scipy.optimize import linprog
 
 import certify
@@ -15,6 +16,7 @@ from certify.proving.proof.building import sum_of
 from certify.proving.search import presolve, schedule
 from certify.proving.search.budget import Budget
 from certify.proving.search.linear import Linear
+from certify.proving.search.methods import secants
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.solvers.tableau import Tableau
 from certify.proving.search.terms import polynomial_of
@@ -39,6 +41,8 @@ def no_methods(monkeypatch):
         # The first product takes what the second needs, until the flow is turned.
         ("2x + 3y + z - 3x*y - 3y*z >= -0.0001", CUBE),
         ("x*y*z - x - y > -2.0001", "0 <= 2x <= 2, 0 <= y <= 1, 0 <= 3z <= 1"),
+        ("x^4 - 3x^2 + x + y^3 - y >= -3.899", "-2 <= x <= 2, 0 <= y <= 2"),
+        ("x - 3x^2 + y - 2y^2 - z^2 >= -2.2501", f"{CUBE}, 2x + 2y + 2z <= 3"),
     ],
 )
 def test_these_need_no_method(claim, constraints, no_methods):
@@ -106,6 +110,60 @@ def test_secants_find_the_best_vertex_under_one_cut(seed, monkeypatch):
         objective, [cut, *(f"0 <= 2x{i} <= 2" for i in range(size))], "min", tol=0
     )
     assert found.bound == found.attained == least
+
+
+def concave_problem(seed, size=6):
+    """The objective and constraints as text, and the least value at any vertex."""
+    rng = random.Random(seed)
+    axes = [(rng.randint(-10, 60), rng.randint(1, 30)) for _ in range(size)]
+    rows = [[rng.randint(low, 9) for _ in range(size)] for low in (1, -9, -9, -9)]
+    planes = [(row, sum(row) + rng.randint(1, 5)) for row in rows]
+    planes += [([-(i == axis) for i in range(size)], 0) for axis in range(size)]
+    values = []
+    for chosen in combinations(planes, size):
+        if (normals := fmpq_mat([row for row, _ in chosen])).det():
+            point = normals.solve(fmpq_mat([[level] for _, level in chosen]))
+            if all((fmpq_mat([row]) * point)[0, 0] <= level for row, level in planes):
+                terms = zip(axes, point.entries(), strict=True)
+                values.append(sum(b * x - a * x * x for (b, a), x in terms))
+    objective = " + ".join(f"({b}x{i} - {a}x{i}^2)" for i, (b, a) in enumerate(axes))
+    cuts = [
+        " + ".join(f"({a})*x{i}" for i, a in enumerate(row) if a) + f" <= {level}"
+        for row, level in planes
+    ]
+    return objective, cuts, Fraction(str(min(values)))
+
+
+# At the last seed, a program stops short while a cut is priced at its made-up end.
+@pytest.mark.parametrize("seed", [*range(8), 154])
+def test_secants_find_the_best_vertex_under_several_cuts(seed):
+    objective, cuts, least = concave_problem(seed)
+    assert certify.bound(objective, cuts, "min", tol=0).bound == least
+    for shift, status in (("- 0.0001", "proved"), ("+ 0.0001", "refuted")):
+        assert certify.prove(f"{objective} >= {least} {shift}", cuts).status == status
+
+
+def test_tighter_implied_sides_shorten_proofs_by_secants(monkeypatch):
+    problems = [concave_problem(seed) for seed in range(8)]
+
+    def cells():
+        return sum(certify.prove(f"{p} >= {low} - 0.0001", cuts).cells for p, cuts, low in problems)
+
+    with_them = cells()
+    monkeypatch.setattr(secants._SecantCell, "_tightened", lambda _: None)
+    assert cells() > 1.2 * with_them
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_separable_claims_are_decided_as_the_roots_of_the_slopes_say(seed):
+    rng, terms, least = random.Random(seed), [], 0
+    for name in "xyz":
+        own = Polynomial([0, *(rng.randint(-9, 9) or 1 for _ in range(rng.randint(3, 6)))])
+        inside = [root.real for root in own.deriv().roots() if 0 < root.real < 1]
+        least += min(map(own, [0, 1, *inside]))
+        terms += [f"({int(c)})*{name}^{k}" for k, c in enumerate(own.coef) if k]
+    for shift, status in ((-1e-4, "proved"), (1e-4, "refuted")):
+        assert certify.prove(f"{' + '.join(terms)} >= {least + shift:.7f}", CUBE).status == status
 
 
 def test_a_narrow_edge_does_not_hold_up_the_flow():

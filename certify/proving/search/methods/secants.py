@@ -71,7 +71,8 @@ class _SecantCell(Node):
         highs = [side.value for side in cell.highs] + method.cut_ranges[1]
         self._ends, axes = (lows, highs), list(zip(method.parabolas, lows, highs, strict=False))
         self._slopes = [b - a * (low + high) for (a, b), low, high in axes]
-        constant = sum([a * low * high for (a, _), low, high in axes], method.terms.get((), ZERO))
+        constant = method.terms.get((), ZERO)
+        self._constant = constant = sum([a * low * high for (a, _), low, high in axes], constant)
         costs, enough = self._slopes + [ZERO] * len(cell.cuts), method.incumbent.value - constant
         self._vertex = vertex = start.minimum(costs, lows, highs, method.budget, enough)
         self.terms, self.work, self._errors = 2 * len(axes), method.cost, [ZERO]
@@ -143,7 +144,8 @@ class _SecantCell(Node):
         if self._vertex.values is None:
             least, weights = self._weights([ZERO] * len(cell.lows), self._vertex)
             return Empty(identity_of(cell.facts, {p: w / least for p, w in weights.items()}))
-        weights = self._weights(self._slopes, self._vertex)[1]
+        # An LP that stopped short may price a cut at its made-up end. `least` is then higher.
+        least, weights = self._weights(self._slopes, self._vertex)
         for axis, (a, _) in enumerate(self._method.parabolas):
             weights[2 * axis, 2 * axis + 1] = a / (cell.lows[axis].slope * cell.highs[axis].slope)
-        return identity_of(cell.facts, weights | {(): self.lower - bound})
+        return identity_of(cell.facts, weights | {(): self._constant + least - bound})
