@@ -193,7 +193,9 @@ class _ClaimSearch:
         simple = simplest_between(value - scale * _FLOAT_ERROR, value)
         is_exact_wanted = float(self._aim.tolerance) <= BOUND_TOLERANCE
         is_cheap = is_exact_wanted and len(self._claim.variables) <= _FEW_VARIABLES
-        if simple.q <= _SHORT_DENOMINATOR and (is_cheap or not found.converged):
+        # The error of a large value holds some short fraction by chance.
+        is_short = simple.q**2 * (ONE if simple == value else scale) <= _SHORT_DENOMINATOR**2
+        if is_short and (is_cheap or not found.converged):
             tries.append((simple, _MOMENT if found.converged else _EFFORT))
         if not found.converged:
             gaps = [allowed, *(scale * share for share in _LOOSER)]

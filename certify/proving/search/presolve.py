@@ -1,6 +1,7 @@
-"""Passes a target with no search, where a small problem is a sum of squares or least at a corner.
+"""Passes a target by the one method that a small problem's shape calls for.
 
-Many typed claims are of these kinds, and setting up the methods would take longer than the proof.
+It may be a sum of squares, concave under cuts, separable, or least at a corner. Many typed claims
+are of these kinds, and setting up a schedule of all the methods would take longer than the proof.
 """
 
 from collections import defaultdict

@@ -29,6 +29,10 @@ def test_more_is_kept_on_a_busy_machine(now):
     assert budget.to_finish(1) == 6
 
 
+def test_more_is_kept_for_each_export(now):
+    assert [Budget(100, exports=count).to_finish(2) for count in (0, 1, 2)] == [4, 11, 18]
+
+
 def test_a_solver_stops_before_an_iteration_that_would_be_late(now):
     is_late, answers = Budget(10).stopper(), []
     for now.wall in (3, 6, 9):

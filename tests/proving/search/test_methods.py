@@ -17,11 +17,12 @@ from benchmarks.problems import member
 from certify.kernel.proofs import Square
 from certify.proving.proof.building import identities_of
 from certify.proving.search import budget, optimum, schedule, tree
-from certify.proving.search.methods import corner, dynamic, semidefinite
+from certify.proving.search.methods import bernstein, corner, dynamic, semidefinite
 from certify.proving.search.reductions import components
 from certify.proving.search.reductions.chain import REDUCTIONS
 from certify.proving.search.schedule import METHODS, Schedule
 from certify.proving.search.solvers.simplex import ExactProgram
+from certify.proving.search.squares import method as squares_method
 from certify.proving.search.tree import Tree
 from certify.proving.syntax.reader import Reader
 
@@ -168,6 +169,14 @@ SAVINGS = {
         ),
         (corner.Corner, "delay", 0),
     ),
+    "a cell is split at the minimum on its edge": (
+        ("3y^2*z^3 + 4x*y^3*z^3 - 2x^2*y - 3x*z >= -3.2528", f"{SQUARE}, 0 <= z <= 1"),
+        (bernstein, "_EDGE_SIZE", 0),
+    ),
+    "splits wait where many coefficients are in doubt": (
+        ("4x^4*y^4 - x*y^3 + x^4 + 2y^4 >= -0.0001", "-2 <= x <= 2, -2 <= y <= 2"),
+        (bernstein, "_MOST_IN_DOUBT", 1),
+    ),
     "methods are costed in the order of their delays": (
         ("x^6 + 2y^4 - 8x^3*y + 8x^3 + x*y^2 + 3y >= -140.5396", "-3 <= x <= 3, -3 <= y <= 3"),
         (schedule, "attrgetter", lambda _: lambda kind: 0),
@@ -192,6 +201,28 @@ def test_a_claim_takes_more_work_without_the_rule(name, monkeypatch):
     with_it = work()
     monkeypatch.setattr(*switch)
     assert work() > 1.1 * with_it
+
+
+def test_no_exact_bound_is_sought_at_a_point_that_is_not_stationary(monkeypatch):
+    sought, kind = [], CLASSES["ExactSquares"]
+    monkeypatch.setattr(squares_method, "plain_squares", lambda *given: sought.append(given))
+    monkeypatch.setattr(schedule, "METHODS", [CLASSES["Corner"], kind])
+    monkeypatch.setattr(optimum._ClaimSearch, "sharpened", lambda _, found: found)
+    irrational = "x^3*y + y^3 - 2x*y", SQUARE, "min"
+    certify.bound(*irrational, tol=0)
+    assert not sought
+    monkeypatch.setattr(kind, "_is_stationary", lambda _: True)
+    certify.bound(*irrational, tol=0)
+    assert sought
+
+
+def test_a_short_fraction_near_a_large_irrational_optimum_is_not_tried(monkeypatch):
+    tried = []
+    monkeypatch.setattr(optimum._ClaimSearch, "_proved", lambda *given: tried.append(given))
+    assert certify.bound("10^4*(x^3 - x)", "x^2 <= 1", "min").converged
+    assert not tried
+    assert certify.bound("x*y*(1 - x^2 - y^2)*10^4/3", "x^2 + y^2 <= 1").converged
+    assert tried
 
 
 def test_many_starts_find_the_best_corner(monkeypatch):

@@ -158,3 +158,18 @@ def test_the_maximal_monomials_are_those_that_divide_no_other(monomials):
     expected = {m for m in every if sum(min(np.subtract(other, m)) >= 0 for other in every) == 1}
     tops = maximal(closure([(0,) * i + (1,) * j + (2,) * k for i, j, k in monomials], 3))
     assert {tuple(map(top.count, range(3))) for top in tops} == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_columns_agree_with_a_dense_matrix(seed):
+    rng = np.random.default_rng(seed)
+    dense = rng.integers(-2, 3, (4, 7)) * (rng.random(7) < 0.7) * 1.0  # some columns are empty
+    columns, weights, chosen = Columns.of_dense(dense), rng.random(7), rng.integers(0, 7, 9)
+    assert columns.combined(weights, 4) == pytest.approx(dense @ weights)
+    for found, expected in (
+        (columns.between(2, 5), dense[:, 2:5]),
+        (columns.picked(chosen), dense[:, chosen]),
+        (columns.picked(weights < 0.5), dense[:, weights < 0.5]),
+        (Columns.joined([columns.between(3, 7), columns]), np.hstack([dense[:, 3:], dense])),
+    ):
+        assert np.array_equal(found.transposed(4), expected.T)

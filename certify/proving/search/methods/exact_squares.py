@@ -9,7 +9,7 @@ from functools import partial
 from itertools import combinations
 from math import comb, inf
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from certify.proving.search.budget import OutOfTime
 from certify.proving.search.cell import Frame
@@ -81,7 +81,8 @@ class ExactSquares(Method):
         from certify.proving.search.squares.method import plain_squares  # it loads SciPy
 
         problem, value, cutoff = self.problem, self.incumbent.value, self.incumbent.cutoff()
-        bounds = [value] * (problem.is_boxed or self.incumbent.looks_rational)
+        may_be_least = problem.is_boxed or self.incumbent.looks_rational
+        bounds = [value] * (may_be_least and self._is_stationary())
         if not problem.is_boxed and cutoff < value:  # an irrational optimum can only be approached
             bounds.append(simplest_between(cutoff, (cutoff + value) / 2))
         most = 1000 * _PATIENCE * self._cost(degree)
@@ -90,6 +91,16 @@ class ExactSquares(Method):
             if found := plain_squares(goal, problem.facts, degree, self.budget, most):
                 return Leaf(bound, found)
         return None
+
+    def _is_stationary(self) -> bool:
+        """Lagrange's condition at the best point. If it fails, a point nearby is better still."""
+        problem, point = self.problem, self.incumbent.point
+        active = [fact for fact in problem.facts if not fact(*point)]
+        *normals, gradient = (
+            [p.derivative(axis)(*point) for axis in range(len(point))]
+            for p in (*active, problem.objective)
+        )
+        return fmpq_mat([*normals, gradient]).rank() == fmpq_mat(normals).rank()
 
     def _frame(self) -> Frame:
         """Centred on the optimum and scaled by round numbers, so that simple forms stay simple."""
