@@ -13,6 +13,7 @@ from certify.proving.syntax.problems import Goal, ProblemFile, problem_of, read_
 from certify.support.arguments import whole_number
 from certify.support.clock import Allowance, Clock, Overdue
 from certify.support.files import PathLike, as_path
+from certify.support.parallel import cancelling
 from certify.support.progress import status_line
 from certify.support.results import Result
 from certify.support.supervisor import unwind_when_ended
@@ -102,17 +103,16 @@ def _run_batch(
     task = delayed(partial(_guarded, settle, overdue, allowance))
     if count not in (None, 1):
         unwind_when_ended()
-    running = parallel(starmap(task, problems.items()))
-    with status_line() as report:
+    with cancelling(parallel(starmap(task, problems.items()))) as running, status_line() as report:
         try:
             for name, outcome in running:
                 outcomes[name] = outcome
                 if len(outcomes) < len(problems) and clock.elapsed() >= due:
                     due = _secure(so_far, clock)
                 report(f"{len(outcomes):,} of {len(problems):,} problems")
-        except (KeyboardInterrupt, SystemExit) as ending:
+        except (KeyboardInterrupt, SystemExit):
             clock.secure(so_far())
-            running.throw(ending)  # or joblib would warn of the tasks that were left
+            raise
     return so_far()
 
 

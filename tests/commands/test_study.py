@@ -1,3 +1,7 @@
+import gc
+import time
+from contextlib import nullcontext
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -81,6 +85,18 @@ def test_an_interrupted_study_resumes(serial, run, tmp_path, monkeypatch):
     assert written.rmse.tolist() == pytest.approx([row.rmse for row in serial.results])
     for figure in ("network", "bias", "rmse"):
         assert (tmp_path / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ctrl_c_between_two_results_brings_no_warning(monkeypatch, recwarn):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(runner, "status_line", lambda: nullcontext(interrupt))
+    tasks = [runner.Task("test", {}, 0, replicate) for replicate in range(200)]
+    with joblib.parallel_config(backend="threading"), pytest.raises(KeyboardInterrupt):
+        runner.run(lambda _: time.sleep(0.001) or [], tasks, 2, None)
+    gc.collect()
+    assert not [each for each in recwarn if "tasks" in str(each.message)]
 
 
 def test_other_settings_never_reuse_a_replicate(tmp_path):

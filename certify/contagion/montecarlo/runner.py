@@ -17,6 +17,7 @@ from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
 from certify.errors import InputError
+from certify.support.parallel import cancelling
 from certify.support.progress import status_line
 
 Records = list[dict[str, Any]]
@@ -57,15 +58,17 @@ def run(
         waiting = [task for task in tasks if task.key not in done]
         finished = resumed = len(tasks) - len(waiting)
         batches = (waiting[start : start + _BATCH] for start in range(0, len(waiting), _BATCH))
-        for batch in _parallel(jobs)(delayed(_run_batch)(replicate, batch) for batch in batches):
-            with journal:
-                journal.executemany(
-                    "INSERT OR REPLACE INTO finished VALUES (?, ?, ?)",
-                    [(release, *item) for item in batch.items()],
-                )
-            done.update(batch)
-            finished += len(batch)
-            report(f"{finished:,} of {len(tasks):,} networks")
+        work = (delayed(_run_batch)(replicate, batch) for batch in batches)
+        with cancelling(_parallel(jobs)(work)) as running:
+            for batch in running:
+                with journal:
+                    journal.executemany(
+                        "INSERT OR REPLACE INTO finished VALUES (?, ?, ?)",
+                        [(release, *item) for item in batch.items()],
+                    )
+                done.update(batch)
+                finished += len(batch)
+                report(f"{finished:,} of {len(tasks):,} networks")
     records = (
         {**task.settings, "replicate": task.replicate, **record}
         for task in tasks
