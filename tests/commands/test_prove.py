@@ -188,6 +188,12 @@ def test_whole_numbers_and_cycles_are_options(run):
     assert run("prove", r"\sum_{cyc} a^3 b >= \sum_{cyc} a b^3", "--over", "a,b,c").status == 1
 
 
+def test_a_false_constant_beside_a_whole_number_empties_the_domain():
+    result = certify.prove("x >= -5", "x <= 1, 0 >= 1", integer="x")
+    assert result.status == "proved"
+    assert result.reason.startswith("no point satisfies")
+
+
 def test_a_square_of_a_constraint_is_refuted_at_an_irrational_point():
     product = "(x^2 - 2)*(x^2 - 3)"
     assert certify.prove(f"({product})^2 > 0", f"{product} = 0").status == "refuted"

@@ -69,8 +69,8 @@ def _by_sides(p: Polynomial, setting: Setting) -> Attempt[Proof]:
     minus_one = Inequality(setting.ring.constant(-1), setting.knowing(Fact(p), Fact(-p)))
     if (absurd := (yield from prove(minus_one))) is None:
         return None
-    absurd = absurd if isinstance(absurd, Empty) else Empty(absurd)
-    return Split(p, Split(-p, absurd, product_of(p), "strict"), product_of(-p), "strict")
+    nonnegative = Split(-p, _for_any_goal(absurd), product_of(p), "strict")
+    return Split(p, nonnegative, product_of(-p), "strict")
 
 
 def _narrowed(setting: Setting, goal: Polynomial) -> Setting:
@@ -150,10 +150,15 @@ def _loosened(inequality: Inequality) -> list[Setting]:
 
 
 def emptiness(setting: Setting) -> Attempt[Proof]:
-    if setting.integers:
-        return (yield from with_integers(Inequality(setting.ring.constant(-1), setting), prove))
-    proof = yield from by_squares(Algebra(Inequality(setting.ring.constant(-1), setting)))
-    return proof and Empty(proof)
+    absurd = Inequality(setting.ring.constant(-1), setting)
+    attempt = with_integers(absurd, prove) if setting.integers else by_squares(Algebra(absurd))
+    proof = yield from attempt
+    return proof and _for_any_goal(proof)
+
+
+def _for_any_goal(absurd: Proof) -> Empty:
+    """From a proof of -1 >= 0."""
+    return absurd if isinstance(absurd, Empty) else Empty(absurd)
 
 
 def _by_reductions(inequality: Inequality) -> Attempt[Proof]:

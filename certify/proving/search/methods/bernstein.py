@@ -145,14 +145,14 @@ class _BoxCell(BernsteinCell):
                 return _Outside(cell, cut, self.incumbent.value)
             self._cuts += [cut] if least < 0 else []
         error = self._estimate()
-        inner = [axis for axis, t in enumerate(self._guess) if 0 < t < 1]
-        self._edge = inner[0] if len(inner) == 1 and not self._cuts else None
-        if self.lower < self.incumbent.value and not inner:
+        if self.lower < self.incumbent.value and not any(0 < t < 1 for t in self._guess):
             self.incumbent.offer(cell.corner([t > 0 for t in self._guess]))
         if abs(self.height_of(self.incumbent.value) - self._lagrangian.min()) < _TRUSTED * error:
             self.load()
             if self._estimate():
                 self.lower = min(self.product.coefficients(self._unpaid()))
+        inner = [axis for axis, t in enumerate(self._guess) if 0 < t < 1]
+        self._edge = inner[0] if len(inner) == 1 and not self._cuts else None
         return self
 
     def _estimate(self) -> float:
