@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
@@ -86,7 +87,7 @@ def _run_batch(
     jobs: int | None,
 ) -> Batch[R]:
     """With no `jobs`, one at a time, unless `joblib.parallel_config` says otherwise."""
-    count = None if jobs is None else whole_number("jobs", jobs, 1, _MAX_JOBS)
+    count = None if jobs is None else min(whole_number("jobs", jobs, 1, _MAX_JOBS), len(problems))
     allowance = clock.for_batch(ceil(len(problems) / (count or 1)))
     outcomes: dict[str, R | str] = {}
 
@@ -95,7 +96,7 @@ def _run_batch(
         errors = {name: each for name, each in ordered.items() if isinstance(each, str)}
         return Batch({n: each for n, each in ordered.items() if not isinstance(each, str)}, errors)
 
-    due = _secure(so_far, clock)
+    clock.secure(so_far())
 
     from joblib import Parallel, delayed
 
@@ -103,15 +104,22 @@ def _run_batch(
     task = delayed(partial(_guarded, settle, overdue, allowance))
     if count not in (None, 1):
         unwind_when_ended()
-    with cancelling(parallel(starmap(task, problems.items()))) as running, status_line() as report:
+    due = 0.0
+    with (
+        suppress(KeyboardInterrupt),
+        cancelling(parallel(starmap(task, problems.items()))) as running,
+        status_line() as report,
+    ):
         try:
-            for name, outcome in running:
+            for name, outcome, was_interrupted in running:
                 outcomes[name] = outcome
-                if len(outcomes) < len(problems) and clock.elapsed() >= due:
+                if was_interrupted:
+                    raise KeyboardInterrupt
+                if len(outcomes) == len(problems) or clock.elapsed() >= due:
                     due = _secure(so_far, clock)
                 report(f"{len(outcomes):,} of {len(problems):,} problems")
         except (KeyboardInterrupt, SystemExit):
-            clock.secure(so_far())
+            clock.secure(so_far())  # ending the workers may take longer than the command has
             raise
     return so_far()
 
@@ -129,13 +137,15 @@ def _guarded(
     allowance: Allowance,
     name: str,
     problem: ProblemFile,
-) -> tuple[str, Any]:
+) -> tuple[str, Any, bool]:
+    clock = allowance.clock()
     try:
-        return name, allowance.sent_back(name, settle(allowance.clock(), problem))
+        outcome = allowance.sent_back(name, settle(clock, problem))
     except Overdue:
-        return name, overdue
+        outcome = overdue
     except InputError as error:
-        return name, str(error)
+        outcome = str(error)
+    return name, outcome, clock.was_interrupted
 
 
 def paths_for(name: str, outputs: Sequence[str]) -> list[str]:

@@ -54,7 +54,10 @@ def searching(clock: Clock, sign: int, max_terms: int = PROOF_TERMS) -> Iterator
         terms = whole_number("max terms", max_terms, 0, _MAX_TERMS)
         budget = Budget(clock.left(), report, terms, clock.exports)
         with budget.stopping_at_interrupt():
-            yield budget
+            try:
+                yield budget
+            finally:
+                clock.was_interrupted = budget.is_interrupted
 
 
 def certified(claim: Claim, proof: Proof, witness: Witness | None = None) -> Certificate:

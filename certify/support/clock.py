@@ -36,6 +36,8 @@ class Clock:
 
     def __init__(self, time_limit: object, exports: int = 0) -> None:
         self.limit, self.start, self.exports = seconds_of(time_limit), monotonic(), exports
+        self.was_interrupted = False
+        """Whether Ctrl-C ended a search, which then returns as usual."""
 
     @classmethod
     def of(cls, time_limit: object) -> "Clock":

@@ -131,13 +131,15 @@ def _destination(path: Path) -> Path:
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
     """Write every file whole, or leave them all as they were. A file keeps its mode."""
-    with _holding_signals(), ExitStack() as cleanup:
-        drafts = []
-        for path, content in contents.items():
+    with holding_signals(), ExitStack() as cleanup:
+        drafts, folders = [], dict[Path, str]()
+        for number, (path, content) in enumerate(contents.items()):
             target = _destination(path)
             with _naming(path):
-                folder = TemporaryDirectory(prefix=".certify-", dir=target.parent)
-                draft = Path(cleanup.enter_context(folder), "draft")
+                if (parent := target.parent) not in folders:
+                    folder = TemporaryDirectory(prefix=".certify-", dir=parent)
+                    folders[parent] = cleanup.enter_context(folder)
+                draft = Path(folders[parent], str(number))
                 # A file name that was not UTF-8 may be quoted in the text.
                 data = content.encode(errors="replace") if isinstance(content, str) else content
                 draft.write_bytes(data)
@@ -150,7 +152,7 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
 
 
 @contextmanager
-def _holding_signals() -> Iterator[None]:
+def holding_signals() -> Iterator[None]:
     """Ctrl-C and `kill` take effect after the block. Only the main thread can arrange that."""
     held: list[int] = []
     is_main = threading.current_thread() is threading.main_thread()

@@ -19,6 +19,8 @@ from threading import Thread
 from time import monotonic, process_time
 from typing import BinaryIO, NamedTuple
 
+from certify.support.files import holding_signals
+
 GRACE_SECONDS = 0.75
 """From Ctrl-C until the child is ended. A search uses this time to check its best proof so far."""
 
@@ -27,6 +29,7 @@ _SHORTEST_ALARM, _LONGEST_ALARM = 1e-6, 1e8  # seconds: zero cancels one, and mo
 
 _to_parent: BinaryIO | None = None
 _launched: float | None = None
+_is_answered = False
 
 
 class Crashed(Exception):
@@ -43,9 +46,18 @@ class LastWord(NamedTuple):
 
 def leave(word: LastWord) -> None:
     """In place of any earlier one. With no parent, nobody hears it."""
+    global _is_answered
     if _to_parent:
-        pickle.dump(word, _to_parent)
-        _to_parent.flush()
+        with holding_signals():  # half a word would garble the later ones
+            pickle.dump(word, _to_parent)
+            _to_parent.flush()
+            _is_answered = word.after_interrupt
+
+
+def exit_if_answered() -> None:
+    """After Ctrl-C: lets the parent answer, if it was left a word for that."""
+    if _is_answered:
+        sys.exit()
 
 
 def unwind_when_ended() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 from fractions import Fraction
 from itertools import product
 from math import sqrt
@@ -10,7 +11,9 @@ import joblib
 import pytest
 
 import certify
+from certify.proving.search import budget
 from certify.proving.search.lifted import program
+from certify.proving.search.tree import Tree
 
 
 @pytest.mark.parametrize(
@@ -71,6 +74,7 @@ def test_an_irrational_point_is_marked_and_what_is_assumed_is_listed(run):
         ("sqrt(x)", "x >= 0"),
         ("x + y + z", "x*y*z = 1, x, y, z > 0"),
         ("n - m", "2n = 3m, n, m in Z"),
+        ("2y + 2z - 2x*y - x^2*y - 5x^2*y*z^2 - 1", "x >= 1, 0 <= y <= 1, z >= -1"),
     ],
 )
 def test_unbounded(run, formula, constraints):
@@ -150,6 +154,31 @@ def test_a_batch_runs_on_the_backend_that_joblib_is_given(batch):
     with joblib.parallel_config(backend="loky", n_jobs=2):
         spread = certify.bound(file=batch)
     assert spread.to_dict() == certify.bound(file=batch).to_dict()
+
+
+def test_a_batch_starts_no_more_jobs_than_it_has_problems(batch, monkeypatch):
+    counts, parallel = [], joblib.Parallel
+    monkeypatch.setattr(
+        joblib, "Parallel", lambda n_jobs, **rest: counts.append(n_jobs) or parallel(**rest)
+    )
+    certify.bound(file=batch, jobs=32)
+    assert counts == [3]
+
+
+def test_ctrl_c_in_one_search_ends_a_batch_with_its_results_so_far(tmp_path, monkeypatch):
+    def interrupting(self, cutoff, step=Tree.step):
+        step(self, cutoff)
+        steps.append(self)
+        if len(steps) == 1:
+            signal.raise_signal(signal.SIGINT)
+
+    problem = {"polynomial": "x - x^2", "constraints": ["0 <= x <= 1"]}
+    (file := tmp_path / "batch.json").write_text(json.dumps([problem] * 3))
+    steps = []
+    monkeypatch.setattr(Tree, "step", interrupting)
+    monkeypatch.setattr(budget, "_PATIENCE_SECONDS", 100)
+    results = certify.bound(file=file).results.values()
+    assert [result.bound is not None for result in results] == [True, False, False]
 
 
 def test_a_batch_of_claims(run, tmp_path):

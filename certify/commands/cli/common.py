@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from certify.errors import InputError
 from certify.support import defaults
-from certify.support.files import write_files
+from certify.support.files import holding_signals, write_files
 from certify.support.supervisor import LastWord, leave
 
 if TYPE_CHECKING:
@@ -44,7 +45,9 @@ def deliver(
     text: str, status: Status = Status.DONE, files: Mapping[Path, str] | None = None
 ) -> int:
     if files:
-        write_files(files)
+        with holding_signals():  # once the files are there, only the text is still owed
+            write_files(files)
+            leave(LastWord(partial(deliver, text, status), after_interrupt=True))
     leave(LastWord())  # there is one answer at most
     try:
         write_line(text, sys.stdout)

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from certify.commands.cli.common import Status, deliver, write_line
 from certify.errors import InputError
-from certify.support.supervisor import Crashed, supervised
+from certify.support.supervisor import Crashed, exit_if_answered, supervised
 
 _TRACEBACK = "CERTIFY_TRACEBACK"
 
@@ -106,6 +106,8 @@ def _status_of(command: Callable[[], int]) -> int:
     except SystemExit:
         raise
     except BaseException as error:  # a panic in a Rust library is no `Exception`
+        if isinstance(error, KeyboardInterrupt):
+            exit_if_answered()
         message, status = _explained(error)
         with suppress(OSError, ValueError):  # standard error may be full or closed too
             if os.environ.get(_TRACEBACK) and not isinstance(error, Crashed):

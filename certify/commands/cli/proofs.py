@@ -50,14 +50,12 @@ def answer_of(
     from certify.commands.batches import Batch, paths_for
 
     if name is not None:
-        answer = single(result, paths_for(name, options.output))
-        return replace(answer, result=replace(result, certificate=None))
+        check_proof_outputs(paths := paths_for(name, options.output), [options.file])
+        return replace(single(result, paths), result=replace(result, certificate=None))
     if not isinstance(result, Batch):
         return single(result, options.output)
-    paths = [path for name in result.results for path in paths_for(name, options.output)]
-    check_proof_outputs(paths, [options.file])
-    answers = {
-        name: each if isinstance(each, Answer) else answer_of(options, single, each, name)
+    answers = {  # a problem with no answer yet has no proof
+        name: each if isinstance(each, Answer) else single(each, options.output)
         for name, each in result.results.items()
     }
     result = Batch({name: answer.result for name, answer in answers.items()}, result.errors)

@@ -120,3 +120,22 @@ def test_the_bound_that_was_secured_is_given_with_its_file(ending):
     assert (done.returncode, done.stderr) == (0, "")
     result, verdict = json.loads(done.stdout), certify.verify("out.json")
     assert (verdict.valid, verdict.claim, result["converged"]) == (True, result["claim"], False)
+
+
+@pytest.mark.parametrize(
+    "place", ["'commands.cli.main', 'deliver'", "'commands.cli.common', 'write_files'"]
+)
+def test_ctrl_c_after_the_last_problem_loses_nothing(place):
+    Path("batch.json").write_text(json.dumps([{"claim": f"x^{k} >= 0"} for k in (2, 4, 6)]))
+    patches = f"""
+patch('commands.batches', '_SECURING_SHARE', 1e-9)
+module, name = {place}
+def late(*given, original=getattr(importlib.import_module('certify.' + module), name)):
+    import time
+    os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(0.1)
+    return original(*given)
+patch(module, name, late)"""
+    done = program(patches, "prove", "--file", "batch.json", "-o", "out.json")
+    assert (done.returncode, done.stderr, done.stdout.count("Proved")) == (0, "", 3)
+    assert len(list(Path().glob("out*"))) == 3
