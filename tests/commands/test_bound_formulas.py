@@ -121,6 +121,12 @@ def test_a_failed_rounding_costs_only_that_method(monkeypatch):
     assert 3.9 <= found.bound <= 4
 
 
+def test_a_whole_number_with_one_value_beside_vast_coefficients():
+    constraints = "-2 <= x <= -2, 0 <= y <= 10^330, -1 <= z <= 6, y - x - z <= 10^330 - 3"
+    found = certify.bound("5y^2 - 2*10^400*y + z^2 - x", constraints, "min", integer="x")
+    assert found.converged
+
+
 @pytest.fixture
 def batch(tmp_path):
     problems = [

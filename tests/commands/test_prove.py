@@ -194,6 +194,12 @@ def test_a_false_constant_beside_a_whole_number_empties_the_domain():
     assert result.reason.startswith("no point satisfies")
 
 
+def test_a_factor_with_no_zero_in_the_domain_is_passed_over():
+    constraints = "1 <= x <= 6, 2 <= y <= 7, 2y - x < 8, 3y^3 <= 2187/8"
+    result = certify.prove("(x - 3)^2*(y + 3) + 3 > 3", constraints)
+    assert (result.status, result.point["x"]) == ("refuted", 3)
+
+
 def test_a_square_of_a_constraint_is_refuted_at_an_irrational_point():
     product = "(x^2 - 2)*(x^2 - 3)"
     assert certify.prove(f"({product})^2 > 0", f"{product} = 0").status == "refuted"

@@ -242,7 +242,7 @@ class Incumbent:
         frame = cell.centred
         start = self.pulled_inside(list(frame.origin), self.point)
         axes = zip(start, frame.origin, frame.steps, strict=True)
-        return np.array([float((x - centre) / radius) for x, centre, radius in axes])
+        return np.array([float((x - centre) / (radius or 1)) for x, centre, radius in axes])
 
     def consider(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Polish some of the points that are suggested: the first few, then ever fewer."""

@@ -58,7 +58,7 @@ def witnesses_near(
     is_wanted: Callable[[Floats], bool] = lambda _: True,
 ) -> Iterator[Witness]:
     """Simple ones first. `is_wanted` screens those in floats, before any exact work."""
-    if not np.isfinite(point).all():
+    if not np.isfinite(point).all() or (region.low > region.high).any():
         return
     with np.errstate(all="ignore"):
         search = _Rounding(region, point)
