@@ -8,6 +8,7 @@ from itertools import product
 from math import sqrt
 
 import joblib
+import numpy as np
 import pytest
 
 import certify
@@ -202,3 +203,21 @@ def test_completing_squares_along_a_free_chain_stays_small():
     chain = sum(x[i] ** 4 - x[i] * x[i + 1] * x[i + 2] for i in range(38))
     rest = without_unbounded(chain, {}, [], 0)
     assert max(c.height_bits() for c in rest.coeffs()) < 50_000
+
+
+def test_a_gram_matrix_past_the_range_of_floats_is_passed_over():
+    constraints = "x >= -1, 0 <= y <= 0, -2 <= z <= 5, 2y^2 = 0"
+    assert certify.bound("5 + 3y*(1 - x*y^2)/10^400", constraints, "min").bound <= 5
+
+
+def test_no_infinity_reaches_least_squares_which_might_never_return(monkeypatch):
+    def finite(matrix, sides, *rest, solve=np.linalg.lstsq, **options):
+        assert np.isfinite(matrix).all()
+        return solve(matrix, sides, *rest, **options)
+
+    monkeypatch.setattr(np.linalg, "lstsq", finite)
+    constraints = [
+        "-1 < x <= 1, -2 <= y <= 10^-400 - 2, z >= -10^20, 0 <= u <= 10^330",
+        "2x + 3y + 3z - u <= -10^329, 2y^3 + 2z^3 + u^3 - x^3 <= 10^989",
+    ]
+    assert certify.bound("-4y^2 - 2*10^400*y - u^2", constraints, "min", time_limit=2).bound < 0

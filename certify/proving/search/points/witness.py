@@ -145,7 +145,7 @@ class _Rounding:
             values, jacobian = (part[face.pinned] for part in self._linearised(point))
             if not _ROUNDING_ERROR / 100 < np.abs(values).max() < np.inf:
                 break
-            step = np.linalg.lstsq(jacobian * moves, values, rcond=1e-9)[0]
+            step = _least_squares(jacobian * moves, values)
             point -= step * moves * self.scales
             if np.abs(step).max() < _ROUNDING_ERROR**0.5 / 10:  # the next would be its square
                 break
@@ -221,7 +221,7 @@ class _Rounding:
         rows = self.active | self.equalities
         values, jacobian = (part[rows] for part in self._linearised(self.point))
         jacobian[:, list(face.fixed)] = 0
-        step = np.linalg.lstsq(np.column_stack([jacobian, self.active[rows]]), values, 1e-9)[0]
+        step = _least_squares(np.column_stack([jacobian, self.active[rows]]), values)
         point = self._projected(self.point - step[:-1] * self.scales, face)
         return self._fine(face, point, max(step[-1], _ROUNDING_ERROR)) if step[-1] > 0 else None
 
@@ -274,11 +274,17 @@ class _Rounding:
         return True
 
 
+def _least_squares(matrix: Floats, sides: Floats) -> Floats:
+    if not (np.isfinite(matrix).all() and np.isfinite(sides).all()):
+        raise np.linalg.LinAlgError  # LAPACK would print a complaint, and might never return
+    return np.asarray(np.linalg.lstsq(matrix, sides, rcond=1e-9)[0])
+
+
 def _inward(along: Floats, into: Floats) -> tuple[Floats, Mask]:
     """A move with along·move = 0 and into·move >= 0, and the rows of `into` where that is >= 1."""
     is_moved = np.abs(into).max(axis=1) > _ACTIVE
     rows, sides = np.vstack([along, into]), np.concatenate([np.zeros(len(along)), is_moved])
-    move = np.linalg.lstsq(rows, sides, rcond=1e-9)[0]
+    move = _least_squares(rows, sides)
     if np.abs(rows @ move - sides).max() < 1e-6 and np.abs(move).max() < _LONGEST_MOVE:
         return move, is_moved
     slack = np.full(len(along), _ACTIVE / 100)

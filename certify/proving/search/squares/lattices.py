@@ -17,6 +17,8 @@ def to_floats(matrix: fmpz_mat) -> Floats:
 
 
 def to_whole(matrix: Floats) -> fmpz_mat:
+    if not np.isfinite(matrix).all():
+        raise np.linalg.LinAlgError  # as for any other factoring that floats could not make
     rows, columns = matrix.shape
     return fmpz_mat(rows, columns, [int(x) for x in np.rint(matrix).ravel().tolist()])
 
