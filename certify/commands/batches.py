@@ -13,7 +13,7 @@ from certify.errors import InputError
 from certify.proving.syntax.problems import Goal, ProblemFile, problem_of, read_documents
 from certify.support.arguments import whole_number
 from certify.support.clock import Allowance, Clock, Overdue
-from certify.support.files import PathLike, as_path
+from certify.support.files import PathLike, as_path, holding_signals
 from certify.support.parallel import cancelling
 from certify.support.progress import status_line
 from certify.support.results import Result
@@ -112,7 +112,8 @@ def _run_batch(
     ):
         try:
             for name, outcome, was_interrupted in running:
-                outcomes[name] = outcome
+                with holding_signals():
+                    outcomes[name] = allowance.received(outcome)
                 if was_interrupted:
                     raise KeyboardInterrupt
                 if len(outcomes) == len(problems) or clock.elapsed() >= due:

@@ -84,6 +84,10 @@ class Allowance:
     def sent_back(self, name: str, result: "Result") -> Any:
         return result
 
+    def received(self, outcome: Any) -> Any:
+        """What the batch keeps of that, or of a refusal."""
+        return outcome
+
 
 def keep_time() -> None:
     """For each turn of a long loop that reads input."""

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 from certify.commands.cli.common import Answer, Status, deliver
 from certify.errors import InputError
 from certify.support.clock import Allowance, Clock
+from certify.support.files import write_files
 from certify.support.results import Result
 from certify.support.supervisor import LastWord, launch_time, leave
 
@@ -96,3 +97,13 @@ class _Describing(Allowance):
 
     def sent_back(self, name: str, result: Result) -> Answer:
         return self.describe(result, name)
+
+    def received(self, outcome: Any) -> Any:
+        """Each problem's files are written at once, so that none is owed at Ctrl-C."""
+        if not isinstance(outcome, Answer):
+            return outcome
+        try:
+            write_files(outcome.files)
+        except InputError as error:
+            return str(error)
+        return replace(outcome, files={})

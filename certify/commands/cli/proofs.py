@@ -64,8 +64,7 @@ def answer_of(
     statuses = {answer.status for answer in answers.values()}
     worst = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.DONE)
     text = "\n".join(f"{name}:\n{indent(own, '  ')}" for name, own in texts.items())
-    files = {path: own for answer in answers.values() for path, own in answer.files.items()}
-    return Answer(result, text, Status.BAD_INPUT if result.errors else worst, files)
+    return Answer(result, text, Status.BAD_INPUT if result.errors else worst)
 
 
 def point_text(point: Mapping[str, Fraction]) -> str:

@@ -123,9 +123,14 @@ def test_the_bound_that_was_secured_is_given_with_its_file(ending):
 
 
 @pytest.mark.parametrize(
-    "place", ["'commands.cli.main', 'deliver'", "'commands.cli.common', 'write_files'"]
+    ("place", "arguments", "proofs"),
+    [
+        ("'commands.cli.main', 'deliver'", ["--file", "batch.json"], 3),
+        ("'commands.cli.backstop', 'write_files'", ["--file", "batch.json"], 1),
+        ("'commands.cli.common', 'write_files'", ["x^2 >= 0"], 1),
+    ],
 )
-def test_ctrl_c_after_the_last_problem_loses_nothing(place):
+def test_ctrl_c_while_results_are_saved_loses_none(place, arguments, proofs):
     Path("batch.json").write_text(json.dumps([{"claim": f"x^{k} >= 0"} for k in (2, 4, 6)]))
     patches = f"""
 patch('commands.batches', '_SECURING_SHARE', 1e-9)
@@ -136,6 +141,6 @@ def late(*given, original=getattr(importlib.import_module('certify.' + module), 
     time.sleep(0.1)
     return original(*given)
 patch(module, name, late)"""
-    done = program(patches, "prove", "--file", "batch.json", "-o", "out.json")
-    assert (done.returncode, done.stderr, done.stdout.count("Proved")) == (0, "", 3)
-    assert len(list(Path().glob("out*"))) == 3
+    done = program(patches, "prove", *arguments, "-o", "out.json")
+    assert (done.returncode, done.stderr) == (3 * ("Undecided" in done.stdout), "")
+    assert done.stdout.count("Proved") == len(list(Path().glob("out*"))) == proofs
