@@ -55,9 +55,9 @@ def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tre
 def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
     """For a sum of polynomials in one variable each."""
     objective, degrees = problem.objective, problem.objective.degrees()
-    if problem.cuts or not objective or max(objective.monomial(0)) < objective.total_degree():
+    if problem.cuts or not has_quick_roots(objective):
         return None
-    if not has_quick_roots(objective):
+    if max(objective.monomial(0)) < objective.total_degree():  # seen before any term is listed
         return None
     terms, cell, is_high, above = terms_of(objective), problem.cell, [], list[Term]()
     if any(m and m[0] != m[-1] for m in terms):
