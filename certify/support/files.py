@@ -132,14 +132,12 @@ def _destination(path: Path) -> Path:
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
     """Write every file whole, or leave them all as they were. A file keeps its mode."""
     with holding_signals(), ExitStack() as cleanup:
-        drafts, folders = [], dict[Path, str]()
-        for number, (path, content) in enumerate(contents.items()):
+        drafts = []
+        for path, content in contents.items():
             target = _destination(path)
             with _naming(path):
-                if (parent := target.parent) not in folders:
-                    folder = TemporaryDirectory(prefix=".certify-", dir=parent)
-                    folders[parent] = cleanup.enter_context(folder)
-                draft = Path(folders[parent], str(number))
+                folder = TemporaryDirectory(prefix=".certify-", dir=target.parent)
+                draft = Path(cleanup.enter_context(folder), "draft")
                 # A file name that was not UTF-8 may be quoted in the text.
                 data = content.encode(errors="replace") if isinstance(content, str) else content
                 draft.write_bytes(data)

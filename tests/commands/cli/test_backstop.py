@@ -123,14 +123,14 @@ def test_the_bound_that_was_secured_is_given_with_its_file(ending):
 
 
 @pytest.mark.parametrize(
-    ("place", "arguments", "proofs"),
+    ("place", "arguments", "proofs", "status"),
     [
-        ("'commands.cli.main', 'deliver'", ["--file", "batch.json"], 3),
-        ("'commands.cli.backstop', 'write_files'", ["--file", "batch.json"], 1),
-        ("'commands.cli.common', 'write_files'", ["x^2 >= 0"], 1),
+        ("'commands.cli.main', 'deliver'", ["--file", "batch.json"], 3, 0),
+        ("'commands.cli.backstop', 'write_files'", ["--file", "batch.json"], 1, 3),
+        ("'commands.cli.common', 'write_files'", ["x^2 >= 0"], 1, 0),
     ],
 )
-def test_ctrl_c_while_results_are_saved_loses_none(place, arguments, proofs):
+def test_ctrl_c_while_results_are_saved_loses_none(place, arguments, proofs, status):
     Path("batch.json").write_text(json.dumps([{"claim": f"x^{k} >= 0"} for k in (2, 4, 6)]))
     patches = f"""
 patch('commands.batches', '_SECURING_SHARE', 1e-9)
@@ -138,9 +138,9 @@ module, name = {place}
 def late(*given, original=getattr(importlib.import_module('certify.' + module), name)):
     import time
     os.kill(os.getppid(), signal.SIGINT)
-    time.sleep(0.1)
+    time.sleep(0.3)
     return original(*given)
 patch(module, name, late)"""
     done = program(patches, "prove", *arguments, "-o", "out.json")
-    assert (done.returncode, done.stderr) == (3 * ("Undecided" in done.stdout), "")
+    assert (done.returncode, done.stderr) == (status, "")
     assert done.stdout.count("Proved") == len(list(Path().glob("out*"))) == proofs
