@@ -7,6 +7,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from importlib import import_module
 from zlib import crc32
 
 import numpy as np
@@ -223,4 +224,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    # Workers find a cached function by its module's name, and their `__main__` is another.
+    import_module("benchmarks.calibration").main()
