@@ -167,7 +167,11 @@ def _check_step(proof: Proof, goal: Fact, scope: Scope, place: str, depth: int, 
 
 def _require(scope: Scope, fact: Fact, place: str) -> None:
     if not scope.knows(fact):
-        raise Rejected(place, f"{shown(fact.polynomial)} {fact.sign} 0 is not a fact here")
+        raise _no_fact(fact, place)
+
+
+def _no_fact(fact: Fact, place: str) -> Rejected:
+    return Rejected(place, f"{shown(fact.polynomial)} {fact.sign} 0 is not a fact here")
 
 
 def _is_whole(form: Polynomial, scope: Scope) -> bool:
@@ -259,20 +263,22 @@ def _weights(terms: Polynomial | SparseTerms, count: int, place: str) -> list[fm
         return terms.coeffs()  # type: ignore[union-attr]
     malformed = Unreadable(place, "expected distinct monomials in the factors, with their weights")
     for term in terms:
-        if not (_is_pair(term, tuple, fmpq) and term[1]):
+        if type(term) is not tuple or len(term) != 2:
             raise malformed
-        least = 0
-        for power in term[0]:
-            if not (_is_pair(power, int, int) and least <= power[0] < count and power[1] > 0):
+        monomial, weight = term
+        if type(monomial) is not tuple or type(weight) is not fmpq or not weight:
+            raise malformed
+        last = -1
+        for power in monomial:
+            if type(power) is not tuple or len(power) != 2:
                 raise malformed
-            least = power[0] + 1
-    if len(dict(terms)) < len(terms):
+            index, k = power
+            if type(index) is not int or type(k) is not int or not last < index < count or k < 1:
+                raise malformed
+            last = index
+    if len(weights := dict(terms)) < len(terms):
         raise malformed
-    return [weight for _, weight in terms]
-
-
-def _is_pair(x: Any, first: type, second: type) -> bool:
-    return type(x) is tuple and len(x) == 2 and type(x[0]) is first and type(x[1]) is second
+    return list(weights.values())
 
 
 def _values(
@@ -288,6 +294,11 @@ def _values(
     """
     bases: list[Any] = [factor.base if type(factor) is Square else factor for factor in factors]
     check_ring(ring, place, *bases)
+    facts: list[Any] = [factor for factor in factors if type(factor) is not Square]
+    for permutation in over:
+        images = (permuted(p, permutation) for p in facts) if permutation else facts
+        for p in scope.unsigned(images):
+            raise _no_fact(Fact(p), place)
     squared = [factor.base for factor in factors if type(factor) is Square]
     known = None
     if squared:
@@ -296,13 +307,10 @@ def _values(
         else:
             bits = max([height(base.coeffs()) for base in squared])
         room = Room(ring, 2 * bits, 2 * degree_of(squared), place)
-    for index, factor in enumerate(factors):
-        if type(factor) is Square:
-            bases[index] = square = room.product([(factor.base, 2)])
-            room.terms -= len(square)
-        else:
-            for permutation in over:
-                _require(scope, Fact(permuted(bases[index], permutation)), place)
+        for index, factor in enumerate(factors):
+            if type(factor) is Square:
+                bases[index] = square = room.product([(factor.base, 2)])
+                room.terms -= len(square)
     return bases, known
 
 

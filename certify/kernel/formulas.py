@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from operator import add, mul
 from typing import NamedTuple
 
 from flint import fmpq
@@ -66,6 +67,7 @@ class Flattener:
     ) -> None:
         self.ring, self.name_of = ring, name_of
         self.positions = {name: position for position, name in enumerate(variables)}
+        self._atom_bits = limits.bits_per_term(0, ring.nvars())
 
     def __call__(
         self, formula: Formula, place: str, depth: int = 1, left: int = limits.MAX_BITS
@@ -79,17 +81,25 @@ class Flattener:
         if depth > limits.MAX_DEPTH:
             raise Unreadable(place, f"a formula is nested more than {limits.MAX_DEPTH} deep")
         check_lists(place, formula.operands)
-        parts = []
+        parts, size = [], 0
         for operand in formula.operands:
-            parts.append(self(operand, place, depth + 1, left))
-            left = spend(left, size_of(parts[-1]), place)
-        result = self._combined(formula, parts, place)
+            parts.append(part := self(operand, place, depth + 1, left - size))
+            if type(operand) is Operation:
+                size += size_of(part)
+            else:
+                size += self._atom_bits + (operand.height_bits() if type(operand) is fmpq else 1)
+            spend(left, size, place)
+        result = self._combined(formula, parts, size, place)
         if result.total_degree() > limits.MAX_EXPONENT:
             raise Unreadable(place, f"a formula's degree is past {limits.MAX_EXPONENT}")
         return result
 
-    def _combined(self, formula: Operation, parts: list[Polynomial], place: str) -> Polynomial:
+    def _combined(
+        self, formula: Operation, parts: list[Polynomial], size: int, place: str
+    ) -> Polynomial:
         match formula.operator, parts:
+            case "+" | "*", [_, _, *_] if size <= limits.SLIGHT:
+                return reduce(add if formula.operator == "+" else mul, parts)
             case "+", [_, _, *_]:
                 return room_to_add(parts, self.ring, place).sum(parts)
             case "-", [p]:
@@ -99,7 +109,7 @@ class Flattener:
             case "/", [p, q]:
                 return self._quotient(p, q, place)
             case "^", [p, _] if type(exponent := formula.operands[1]) is fmpq:
-                return self._power(p, exponent, place)
+                return self._power(p, exponent, size, place)
             case "abs", [p]:
                 return self.name_of(Definition("abs", (p,)))
             case ("min" | "max") as which, [_, _, *_]:
@@ -113,14 +123,17 @@ class Flattener:
             raise Unreadable(place, "this divides by zero")
         return p / q.leading_coefficient()
 
-    def _power(self, base: Polynomial, exponent: fmpq, place: str) -> Polynomial:
-        if max(abs(exponent.p), exponent.q) > limits.MAX_EXPONENT:
+    def _power(self, base: Polynomial, exponent: fmpq, size: int, place: str) -> Polynomial:
+        power, index = int(exponent.p), int(exponent.q)
+        if max(abs(power), index) > limits.MAX_EXPONENT:
             raise Unreadable(place, f"an exponent is past {limits.MAX_EXPONENT}")
-        if exponent.q > 1:
-            base = self.name_of(Definition("root", (base,), int(exponent.q)))
-        if exponent < 0:
+        if index > 1:
+            base = self.name_of(Definition("root", (base,), index))
+        if power < 0:
             base = self._quotient(self.ring.constant(1), base, place)
-        return product_of([(base, abs(int(exponent.p)))] if exponent else [], self.ring, place)
+        elif power and index == 1 and power * size <= limits.SLIGHT:
+            return base**power
+        return product_of([(base, abs(power))] if power else [], self.ring, place)
 
 
 class Glossary:

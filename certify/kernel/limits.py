@@ -4,6 +4,7 @@ An estimate here decides only whether and how to multiply out, never what the re
 """
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import compress
 from math import comb, prod
 
@@ -27,6 +28,8 @@ COPY_BITS = 448  # of Python's copy of a coefficient, which a file's polynomials
 SPARSE_TERM_BITS, SPARSE_POWER_BITS = 1280, 64  # of Python's objects
 NARROW = 64  # in more variables than this, FLINT's substitution costs more than multiplying out
 SHORT = 16  # terms, which FLINT copies in the time that Python takes to call it
+SLIGHT = 2**14  # bits in all, so at most 31 terms: their sum or product is far within the limits
+_ONE = fmpz(1)
 
 
 def common_denominator(denominators: Iterable[fmpz], terms: int) -> fmpz | None:
@@ -41,11 +44,15 @@ def common_denominator(denominators: Iterable[fmpz], terms: int) -> fmpz | None:
 
 def height(coefficients: Sequence[fmpq]) -> int:
     """Bounds the bits in the sum of the numerators, once they share a denominator."""
-    common = common_denominator(set(map(fmpq.denom, coefficients)), len(coefficients))
+    count, denominators = len(coefficients), map(fmpq.denom, coefficients)
+    largest = max(map(fmpq.height_bits, coefficients)) if count else 0
+    if count <= SHORT and largest <= SLIGHT:
+        common: fmpz | None = reduce(fmpz.lcm, denominators, _ONE)
+    else:
+        common = common_denominator(set(denominators), count)
     if common is None:
         return MAX_BITS
-    largest = max(map(fmpq.height_bits, coefficients)) if coefficients else 0
-    return largest + common.bit_length() + len(coefficients).bit_length()
+    return largest + common.bit_length() + count.bit_length()
 
 
 def joint_height(polynomials: Iterable[Polynomial]) -> int:
@@ -114,7 +121,7 @@ class Room:
     def product(self, powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
         count = 1
         for p, k in powers:
-            count *= comb(len(p) + k - 1, k)
+            count *= len(p) if k == 1 else comb(len(p) + k - 1, k)
         if count > self.terms:
             degree = sum(k * int(p.total_degree()) for p, k in powers)
             box = [0] * self.ring.nvars()

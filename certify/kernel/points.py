@@ -54,10 +54,11 @@ class Enclosure:
 
 
 Witness = Point | Enclosure
+_COMPARISONS = {">=": ge, ">": gt, "=": eq, "!=": ne}
 
 
 def has_sign(value: fmpq, sign: Sign) -> bool:
-    return bool({">=": ge, ">": gt, "=": eq, "!=": ne}[sign](value, 0))
+    return bool(_COMPARISONS[sign](value, 0))
 
 
 def _evaluator(point: Point, place: str) -> Callable[[Polynomial], fmpq]:
@@ -72,10 +73,9 @@ def _evaluator(point: Point, place: str) -> Callable[[Polynomial], fmpq]:
         ring = p.context()
         if len(point) != ring.nvars():
             raise Unreadable(place, "expected one number for each variable")
-        bits = len(p) * int(p.total_degree()) * highest
-        if bits > 2**12:  # then a closer estimate is worth its time
+        if len(p) * int(p.total_degree()) * highest > 2**12:  # or it takes little more than p does
             bits = sum([int(k) * h for k, h in zip(p.degrees(), heights, strict=True)])
-        Room(ring, height(p.coeffs()) + bits, 0, place).allow(len(p))
+            Room(ring, height(p.coeffs()) + bits, 0, place).allow(len(p))
         if len(point) <= NARROW * len(p):
             return p(*point)
         return sum([c * prod([point[i] ** k for i, k in m]) for m, c in sparse_terms(p)], fmpq(0))

@@ -1,11 +1,12 @@
 """What is known at one place in a proof."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from certify.kernel.claims import Fact, Polynomial
 
-_FEW = 32  # a list this short is searched as soon as a hint is looked up
+_FEW = 100  # a list this short is searched as soon as a hint is looked up
 
 
 class Scope(NamedTuple):
@@ -25,15 +26,12 @@ class Scope(NamedTuple):
     hints: dict[tuple[str, int], int] | None = None
 
     def knowing(self, facts: Sequence[Fact]) -> "Scope":
-        def added(known: tuple[Polynomial, ...], *signs: str) -> tuple[Polynomial, ...]:
-            return tuple([polynomial for polynomial, sign in facts if sign in signs]) + known
-
         return Scope(
             self.integers,
             self.domain,
-            added(self.nonnegative, ">=", ">", "="),
-            added(self.zero, "="),
-            added(self.nonzero, ">", "!="),
+            tuple([p for p, sign in facts if sign in (">=", ">", "=")]) + self.nonnegative,
+            tuple([p for p, sign in facts if sign == "="]) + self.zero,
+            tuple([p for p, sign in facts if sign in (">", "!=")]) + self.nonzero,
             {} if self.hints is None else self.hints,
         )
 
@@ -47,6 +45,12 @@ class Scope(NamedTuple):
         if sign == "!=":
             return self._finds(p, sign, self.nonzero) or -p in self.nonzero
         return self._finds(p, sign, self.zero if sign == "=" else self.nonnegative)
+
+    def unsigned(self, polynomials: Iterable[Polynomial]) -> Iterator[Polynomial]:
+        """Those that are not known to be non-negative."""
+        if len(self.nonnegative) <= _FEW:
+            return filterfalse(self.nonnegative.__contains__, polynomials)
+        return (p for p in polynomials if not self._finds(p, ">=", self.nonnegative))
 
     def _finds(self, p: Polynomial, sign: str, known: tuple[Polynomial, ...]) -> bool:
         if len(known) <= _FEW or self.hints is None:

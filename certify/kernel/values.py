@@ -17,6 +17,7 @@ NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*(?:_[+-])?'*")
 _NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
 _EXPONENT = re.compile(r"[1-9][0-9]{0,8}")
 _ONE = fmpz(1)
+_SMALL = {str(k): fmpz(k) for k in range(-256, 257)}  # most coefficients of facts and squares
 _WIDE = 32  # in more variables than this, a list of every exponent costs more than arithmetic
 
 
@@ -83,7 +84,10 @@ def polynomial(value: Any, ring: Ring, place: str, names: Sequence[str] = ()) ->
 
 def _over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[fmpz], fmpz]:
     """The numerators, each made only when it is asked for, and their denominator."""
-    is_whole = True
+    try:
+        return iter(list(map(_SMALL.__getitem__, texts))), _ONE
+    except (KeyError, TypeError):
+        is_whole = True
     for text in texts:
         if type(text) is not str or len(text) > limits.MAX_DIGITS or not _NUMBER.fullmatch(text):
             number(text, place)  # which says what is wrong
@@ -139,7 +143,10 @@ def _distinct(texts: Collection[str], read: Callable[[str], Any], place: str) ->
 
 
 class _MonomialReader(NamedTuple):
-    """Reads a monomial as its degree and its powers, as all its exponents, or as a polynomial."""
+    """Reads a monomial as its degree and its powers, as all its exponents, or as a polynomial.
+
+    The last is for a text that is in `linear`, or that `powers` has accepted.
+    """
 
     linear: frozenset[str]  # no two of these texts are the same monomial
     powers: Callable[[str], tuple[int, Powers]]
@@ -180,8 +187,12 @@ def _monomial_reader(ring: Ring, names: tuple[str, ...]) -> _MonomialReader:
 
     @lru_cache(maxsize=2**8)  # each holds every variable's exponent
     def built(text: str) -> Polynomial:
-        factors = [ring.gen(i) if k == 1 else ring.gen(i) ** k for i, k in powers(text)[1]]
-        return reduce(mul, factors) if factors else ring.constant(1)
+        if "*" in text:
+            return reduce(mul, map(built, text.split("*")))
+        if text == "1":
+            return ring.constant(1)
+        position, k = read_power(text)
+        return ring.gen(position) ** k
 
     return _MonomialReader(frozenset([*positions, "1"]), powers, exponents, built)
 
