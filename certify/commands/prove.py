@@ -110,19 +110,18 @@ def _decision(
         ruling = decide(stated, budget, hints)
     assumed = tuple(map(statement_text, ruling.claim.assumed))
     typed = reader.as_typed(ruling.claim)
-    undecided = Decision("undecided", claim_text(typed), assumed)
+    decision = partial(Decision, claim=claim_text(typed), assumed=assumed)
     if ruling.refuted is not None and ruling.witness is not None:
-        failed = replace(undecided, fails=statement_text(typed.conclusions[ruling.refuted]))
+        failed = decision("refuted", fails=statement_text(typed.conclusions[ruling.refuted]))
         return _refuted(failed, ruling, ruling.refuted, ruling.witness)
     if ruling.proof is None:
-        return replace(undecided, reason=_why_undecided(ruling))
+        return decision("undecided", reason=_why_undecided(ruling))
     if ruling.witness is None and assumed:
         nowhere = "is defined at no" if ruling.is_empty else "was not shown to be defined at any"
-        return replace(undecided, reason=f"the claim {nowhere} point that meets the constraints")
+        return decision("undecided", reason=f"the claim {nowhere} point that meets the constraints")
     certificate = certified(ruling.claim, ruling.proof, ruling.witness)
-    return replace(
-        undecided,
-        status="proved",
+    return decision(
+        "proved",
         reason=_why_vacuous(ruling),
         terms=certificate.terms,
         cells=certificate.cells,
@@ -130,7 +129,7 @@ def _decision(
     )
 
 
-def _refuted(undecided: Decision, ruling: Ruling, position: int, witness: Witness) -> Decision:
+def _refuted(failed: Decision, ruling: Ruling, position: int, witness: Witness) -> Decision:
     claim, failing = ruling.claim, ruling.claim.conclusions[position]
     check_counterexample(claim, witness, position, factorings_of(failing.slack))
     precision = min(abs(range_over(failing.slack, witness)[1]) / 100 or ONE, _SHOWN_PRECISION)
@@ -142,8 +141,7 @@ def _refuted(undecided: Decision, ruling: Ruling, position: int, witness: Witnes
 
     (*point, left, right), rounded = zip(*map(near, shown), strict=True)
     return replace(
-        undecided,
-        status="refuted",
+        failed,
         point=dict(zip(claim.variables, point, strict=True)),
         left=left,
         right=right,

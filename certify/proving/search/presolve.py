@@ -17,15 +17,14 @@ from certify.proving.search.absorption import completed_in
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import Incumbent
-from certify.proving.search.methods.corner import absorbed
 from certify.proving.search.methods.secants import Secants
-from certify.proving.search.methods.tangent import above_tangent, has_quick_roots
 from certify.proving.search.methods.written_squares import as_written
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.reductions.components import connected
 from certify.proving.search.terms import Monomial, Terms, terms_of
 from certify.proving.search.tree import Leaf, Tree
+from certify.proving.search.univariate import Separable, has_quick_roots
 
 _MOST_TERMS, _MOST_VARIABLES, _HIGHEST_DEGREE = 80, 24, 4
 """Past these a miss would cost more than a millisecond."""
@@ -46,7 +45,7 @@ def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tre
             return Leaf(lower, identity_from(squares))
     if problem.loose_axes:  # the cell's other made-up sides are of variables that do not occur
         return None
-    if leaf := _axis_by_axis(problem, target):
+    if not problem.cuts and has_quick_roots(objective) and (leaf := _axis_by_axis(problem, target)):
         return leaf
     is_small = not problem.cuts and objective.total_degree() <= _HIGHEST_DEGREE
     return _at_a_corner(objective, problem.cell, target) if is_small else None
@@ -54,21 +53,14 @@ def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tre
 
 def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
     """For a sum of polynomials in one variable each."""
-    objective, degrees = problem.objective, problem.objective.degrees()
-    if problem.cuts or not has_quick_roots(objective):
-        return None
+    objective = problem.objective
     if max(objective.monomial(0)) < objective.total_degree():  # seen before any term is listed
         return None
-    terms, cell, is_high, above = terms_of(objective), problem.cell, [], list[Term]()
+    terms = terms_of(objective)
     if any(m and m[0] != m[-1] for m in terms):
         return None
-    for axis, degree in enumerate(degrees):
-        powers = [terms.get((axis,) * k, ZERO) for k in range(degree + 1)]
-        best, own = above_tangent(powers, cell, axis) if degree > 0 else (ZERO, None)
-        is_high.append(best > cell.centred.origin[axis])
-        above += own or ()
-    leaf = absorbed(objective, above, cell, is_high)
-    return leaf if leaf.lower >= target else None
+    found = Separable(terms, problem.cell)
+    return Leaf(found.lower, found.identity) if found.lower >= target else None
 
 
 def _grown(method: Secants, target: fmpq) -> Tree | None:

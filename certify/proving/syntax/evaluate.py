@@ -128,7 +128,7 @@ class Evaluator:
 
     def _add(self, terms: list[Polynomial], position: int) -> Polynomial:
         if len(terms) > 2:
-            leading = [term.leading_coefficient() for term in terms if not term.is_zero()]
+            leading = list(map(Polynomial.leading_coefficient, filter(len, terms)))
             if height(leading) > 3 * limits.MAX_BITS:
                 raise Misread(position, limits.TOO_MANY_DIGITS)
         return total(paced(terms), self.ring)

@@ -149,7 +149,7 @@ class Reader:
             if sum(side.end - side.start for side in sides) > _LONGEST_AS_TYPED:
                 return statement
             left, right = map(self.converter.formula, sides)
-            return replace(statement, written=(left, right))
+            return Statement(statement.left, statement.relation, statement.right, (left, right))
 
         def each(statements: Sequence[Statement], clauses: Iterable[Clause]) -> Iterator[Statement]:
             links = (pair for c in clauses for pair in ([()] if c.members else pairwise(c.sides)))

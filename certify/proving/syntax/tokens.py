@@ -59,6 +59,7 @@ _KINDS = _meanings({
     "/": r"/ ÷ ⁄ ∕ \div",
     "//": "//",
     "^": "^ **",
+    "superscript": "^2 ^3 ^4 ^5 ^6 ^7 ^8 ^9",
     ",": ",",
     ".": ".",
     "(": " ".join(CLOSERS),
@@ -189,8 +190,13 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
     if len(pieces) > 1 and not pieces[-2].strip():  # the end is found twice after a space
         del pieces[-1]
     # A long text is slow mostly for the memory that it takes, so equal tokens are one object.
-    token_of = {piece: piece.lstrip() for piece in dict.fromkeys(pieces)}
-    kind_of = {token: _kind_of(token) for token in token_of.values()}
+    token_of, kind_of, words = dict.fromkeys(pieces, ""), {}, []
+    for piece in token_of:
+        token_of[piece] = token = piece.lstrip()
+        if token not in kind_of:
+            kind_of[token] = kind = _kind_of(token)
+            if kind == "word" or token in declared:
+                words.append(token)
     positions = _packed if len(pieces) > _MANY_TOKENS else list
     texts, ends = list(map(token_of.__getitem__, pieces)), positions(accumulate(map(len, pieces)))
     del pieces
@@ -200,7 +206,6 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
         kinds, texts = list(compress(kinds, are_kept)), list(compress(texts, are_kept))
         ends = positions(compress(ends, are_kept))
     starts = positions(map(sub, ends, map(len, texts)))
-    words = [token for token, kind in kind_of.items() if kind == "word" or token in declared]
     if declared and any(kind_of[word] != "word" for word in words):
         for index, token in enumerate(texts):
             if token in declared and not (token in FUNCTIONS and texts[index + 1] == "("):
@@ -211,7 +216,8 @@ def tokens_of(text: str, declared: Collection[str] = ()) -> Tokens:
         raise Misread(starts[index], _why_unknown(texts[index]))
     is_latex = "\\" in text and bool(_LATEX.search(text))
     tokens = Tokens(text, kinds, texts, starts, ends, is_latex, words, present)
-    return _without_brackets_on_conditions(tokens) if "relation" in present else tokens
+    may_have_conditions = "relation" in present and ")" in present
+    return _without_brackets_on_conditions(tokens) if may_have_conditions else tokens
 
 
 def _packed(positions: Iterable[int]) -> Sequence[int]:
@@ -249,7 +255,7 @@ def _kind_of(token: str) -> str:
         return "end"
     if token in OTHER_FUNCTIONS or token in _CAUSE_OF:
         return "unknown"
-    if token.isalnum() and token.isascii():
+    if token.isascii() and (token.isalnum() or token[0].isdigit()):
         return "number" if token[0].isdigit() else "word"
     return next((k for k, pattern in _PATTERNS.items() if re.fullmatch(pattern, token)), "unknown")
 
