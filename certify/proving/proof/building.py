@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, compress
 from math import inf, prod
 
 from flint import fmpq
 
-from certify.kernel.claims import Fact, Polynomial, Ring, SparseTerms, sparse_terms, text_of
+from certify.kernel.claims import Fact, Polynomial, Powers, Ring, SparseTerms, sparse_terms, text_of
 from certify.kernel.limits import is_sparse, total
 from certify.kernel.proofs import (
     Cases,
@@ -37,19 +38,23 @@ def identity_of(
     factors: Sequence[Factor], weights: Mapping[Product, fmpq], multiples: Iterable[Multiple] = ()
 ) -> Identity:
     """Σ weight · Π factors, naming only the factors that it uses."""
-    used = sorted({index for product, weight in weights.items() if weight for index in product})
-    if is_sparse(len(used), sum(map(bool, weights.values()))):
-        places = {index: place for place, index in enumerate(used)}
-        terms: Polynomial | SparseTerms = tuple(
-            (tuple([(places[i], product.count(i)) for i in sorted(set(product))]), fmpq(weight))
-            for product, weight in sorted(weights.items(), key=lambda term: (*term[0], inf))
-            if weight
-        )
+    products = list(compress(weights, weights.values()))
+    used = sorted(set(chain.from_iterable(products)))
+    if is_sparse(len(used), len(products)):
+        firsts = {index: (place, 1) for place, index in enumerate(used)}
+
+        def powers(product: Product) -> Powers:
+            if len(distinct := sorted(set(product))) == len(product):
+                return tuple(map(firsts.__getitem__, distinct))
+            return tuple([(firsts[i][0], product.count(i)) for i in distinct])
+
+        products.sort(key=lambda product: (*product, inf))
+        terms: Polynomial | SparseTerms = tuple([(powers(p), fmpq(weights[p])) for p in products])
     else:
         ring = term_ring(len(used))
-        terms = ring.from_dict({tuple(map(p.count, used)): w for p, w in weights.items() if w})
-    kept = tuple(multiple for multiple in multiples if not multiple.times.is_zero())
-    return Identity(tuple(factors[index] for index in used), terms, kept)
+        terms = ring.from_dict({tuple(map(p.count, used)): weights[p] for p in products})
+    kept = tuple([multiple for multiple in multiples if multiple.times])
+    return Identity(tuple(map(factors.__getitem__, used)), terms, kept)
 
 
 def weights_of(identity: Identity) -> dict[Product, fmpq]:

@@ -4,25 +4,24 @@ It may be a sum of squares, concave under cuts, separable, or least at a corner.
 are of these kinds, and setting up a schedule of all the methods would take longer than the proof.
 """
 
-from collections import defaultdict
-from itertools import combinations, pairwise
 from math import prod
 
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial
-from certify.proving.proof.building import Product, identity_of
+from certify.proving.proof.building import Factor, identity_of
 from certify.proving.proof.terms import Term, identity_from
 from certify.proving.search.absorption import completed_in
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
+from certify.proving.search.divisors import paid_by_divisors
 from certify.proving.search.incumbent import Incumbent
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.written_squares import as_written
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.reductions.components import connected
-from certify.proving.search.terms import Monomial, Terms, terms_of
+from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import Leaf, Tree
 from certify.proving.search.univariate import Separable, has_quick_roots
 
@@ -45,10 +44,10 @@ def presolved(problem: Minimization, target: fmpq, budget: Budget) -> Leaf | Tre
             return Leaf(lower, identity_from(squares))
     if problem.loose_axes:  # the cell's other made-up sides are of variables that do not occur
         return None
-    if not problem.cuts and has_quick_roots(objective) and (leaf := _axis_by_axis(problem, target)):
+    if objective.total_degree() > 2 and (leaf := _axis_by_axis(problem, target)):
         return leaf
-    is_small = not problem.cuts and objective.total_degree() <= _HIGHEST_DEGREE
-    return _at_a_corner(objective, problem.cell, target) if is_small else None
+    is_low = objective.total_degree() <= _HIGHEST_DEGREE and all(problem.cell.widths)
+    return _at_a_corner(objective, problem.cell, target) if is_low else None
 
 
 def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
@@ -57,7 +56,7 @@ def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
     if max(objective.monomial(0)) < objective.total_degree():  # seen before any term is listed
         return None
     terms = terms_of(objective)
-    if any(m and m[0] != m[-1] for m in terms):
+    if any(m and m[0] != m[-1] for m in terms) or not has_quick_roots(objective, problem.cell):
         return None
     found = Separable(terms, problem.cell)
     return Leaf(found.lower, found.identity) if found.lower >= target else None
@@ -87,19 +86,37 @@ def _completed(problem: Minimization) -> tuple[Polynomial, list[Term]]:
 
 
 def _at_a_corner(objective: Polynomial, cell: Cell, target: fmpq) -> Leaf | None:
-    is_high = _low_corner(objective, cell)
-    terms = terms_of(cell.from_corner(is_high).local(objective - target))
-    if not all(cell.widths) or (shares := _paid_by_divisors(terms)) is None:
+    """A variable that is best inside its range goes into a square first, where it can."""
+    rest, squares = objective - target, list[Term]()
+    while True:
+        is_high, slack = _low_corner(rest, cell)
+        if slack < ZERO:
+            return None
+        corner = cell.corner(is_high)
+        falls = [
+            max(rest.derivative(axis)(*corner) * (width if is_high[axis] else -width), ZERO)
+            for axis, width in enumerate(cell.widths)
+        ]
+        if sum(falls, ZERO) <= slack:  # nothing but the constant can pay for a linear term
+            break
+        degree, count = rest.total_degree(), len(squares)
+        rest = completed_in(rest, falls.index(max(falls)), squares)
+        if len(squares) == count or rest.total_degree() > degree:
+            return None
+    if (shares := paid_by_divisors(terms_of(cell.from_corner(is_high).local(rest)))) is None:
         return None
     reaches = [side.slope * cell.widths[k // 2] for k, side in enumerate(cell.sides)]
-    lower, weights = target + shares.pop((), ZERO), {}
+    lower, weights, factors = target + shares.pop((), ZERO), {}, list[Factor](cell.facts)
     for product, share in shares.items():
         sides = tuple(sorted([k ^ is_high[k // 2] for k in product]))
         weights[sides] = share / prod([reaches[k] for k in sides])
-    return Leaf(lower, identity_of(cell.facts, weights))
+    for weight, [square] in squares:
+        weights[(len(factors),)] = weight
+        factors.append(square)
+    return Leaf(lower, identity_of(factors, weights))
 
 
-def _low_corner(objective: Polynomial, cell: Cell) -> list[bool]:
+def _low_corner(objective: Polynomial, cell: Cell) -> tuple[list[bool], fmpq]:
     """From the centre, moves one coordinate at a time to its better end, until none gains."""
     point, size = list(cell.centred.origin), len(cell.lows)
     is_high, value, step, unmoved = [False] * size, ZERO, 0, 0
@@ -114,59 +131,4 @@ def _low_corner(objective: Polynomial, cell: Cell) -> list[bool]:
             value, is_high[axis], unmoved = other, not is_high[axis], 0
         point[axis] = ends[is_high[axis]]
         step, unmoved = step + 1, unmoved + 1
-    return is_high
-
-
-def _paid_by_divisors(terms: Terms) -> dict[Product, fmpq] | None:
-    """Weights on products of t (2·axis) and 1 - t (the next number) that add up to the terms.
-
-    On [0, 1]^n a monomial is at most any of its divisors: x - xyz = x(1 - y) + xy(1 - z). So the
-    negative terms can be paid for if there is a flow to them from their positive divisors.
-    """
-    left = {monomial: c for monomial, c in terms.items() if c > 0}
-    flows: dict[Monomial, dict[Monomial, fmpq]] = defaultdict(dict)
-    payers = {
-        m: [d for k in range(len(m))[::-1] for d in dict.fromkeys(combinations(m, k)) if d in left]
-        for m in sorted(terms.keys() - left.keys(), key=lambda m: (len(m), m))
-    }
-
-    def shortest_path(start: Monomial) -> list[tuple[Monomial, Monomial]]:
-        """Of terms, each with the payer that it takes from the next. The last payer has some left.
-
-        Longer paths could take turns at one narrow edge almost for ever (Edmonds and Karp).
-        """
-        paths, seen = [(start, list[tuple[Monomial, Monomial]]())], {start}
-        for monomial, path in paths:
-            for payer in payers[monomial]:
-                if left[payer]:
-                    return [*path, (monomial, payer)]
-            for payer in payers[monomial]:
-                others = [m for m, flow in flows[payer].items() if flow and m not in seen]
-                seen.update(others)
-                paths += [(other, [*path, (monomial, payer)]) for other in others]
-        return []
-
-    for monomial in payers:
-        owed = -terms[monomial]
-        while owed:
-            if not (path := shortest_path(monomial)):
-                return None
-            released = [(other, payer) for (_, payer), (other, _) in pairwise(path)]
-            amount = min(owed, left[path[-1][1]], *[flows[d][m] for m, d in released])
-            for term, payer in path:
-                flows[payer][term] = flows[payer].get(term, ZERO) + amount
-            for term, payer in released:
-                flows[payer][term] -= amount
-            left[path[-1][1]] -= amount
-            owed -= amount
-    weights = {tuple([2 * axis for axis in monomial]): c for monomial, c in left.items()}
-    for payer, flow in flows.items():
-        for monomial, amount in flow.items():
-            product, rest = [2 * axis for axis in payer], list(monomial)
-            for axis in payer:
-                rest.remove(axis)
-            for axis in rest:
-                key = tuple(sorted([*product, 2 * axis + 1]))
-                weights[key] = weights.get(key, ZERO) + amount
-                product.append(2 * axis)
-    return weights
+    return is_high, value

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import floor, log10
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from certify.proving.proof.terms import content
 from certify.support.exact import to_fmpq
@@ -73,6 +73,12 @@ def on_grid(number: float, bits: int) -> fmpq:
 def largest(numbers: Iterable[fmpq]) -> fmpq:
     """The greatest absolute value, or 1 where there is nothing to scale."""
     return max(map(abs, numbers), default=ZERO) or ONE
+
+
+def over_one_denominator(numbers: list[fmpq]) -> tuple[list[int], int]:
+    """Python's whole numbers are several times as quick as FLINT's fractions, one at a time."""
+    numerators, denominator = fmpq_mat(1, len(numbers), numbers).numer_denom()
+    return list(map(int, numerators.entries())), int(denominator)
 
 
 def whole_numbers(numbers: list[fmpq]) -> tuple[fmpq, list[int]]:

@@ -28,9 +28,9 @@ _MOST_STEPS = 200
 _Sum = list[tuple[fmpq, Product]]
 
 
-def has_quick_roots(objective: Polynomial) -> bool:
+def has_quick_roots(objective: Polynomial, cell: Cell) -> bool:
     is_low = 2 < objective.total_degree() <= _HIGHEST_DEGREE
-    return is_low and height(objective.coeffs()) <= _MOST_BITS
+    return is_low and all(cell.widths) and height(objective.coeffs()) <= _MOST_BITS
 
 
 class Separable:
@@ -96,13 +96,13 @@ class Separable:
         return lower, outer + [(weight, (*product, index)) for weight, product in inner]
 
     def _bounded(self, p: fmpq_poly, axis: int, share: fmpq) -> tuple[fmpq, _Sum]:
-        return (
-            self._split(p, axis, self._minimiser(p, axis, share)) if p.degree() > 0 else (p[0], [])
-        )
+        if p.degree() < 1:
+            return p[0], []
+        return self._split(p, axis, self._minimiser(p, axis, share))
 
 
 def _roots(coefficients: list[float], low: float, high: float) -> list[float]:
-    """The simple roots in a range. Each lies between two of the derivative's, by Rolle's theorem."""
+    """The simple roots in a range. The derivative's roots lie between them (Rolle)."""
     if len(coefficients) < 2:
         return []
     turns = _roots([k * c for k, c in enumerate(coefficients)][1:], low, high)

@@ -13,8 +13,9 @@ from scipy.optimize import linprog
 import certify
 from certify.kernel.claims import ring_of
 from certify.proving.proof.building import sum_of
-from certify.proving.search import presolve, schedule
+from certify.proving.search import schedule
 from certify.proving.search.budget import Budget
+from certify.proving.search.divisors import paid_by_divisors
 from certify.proving.search.linear import Linear
 from certify.proving.search.methods import secants
 from certify.proving.search.methods.secants import Secants
@@ -171,7 +172,7 @@ def test_a_narrow_edge_does_not_hold_up_the_flow():
     income = {(0,): 3 + tiny, (1,): 3, (2,): 1 + tiny, (3,): 1, (): 1}
     debts = {(0, 1): -2, (0, 2): -1, (0, 3): -2, (1, 1): -tiny, (1, 2): -1, (2, 2): -2, (2, 3): -1}
     terms = {monomial: fmpq(c) for monomial, c in (income | debts).items()}
-    weights = presolve._paid_by_divisors(terms)
+    weights = paid_by_divisors(terms)
     ring = ring_of("abcd")
     sides = [side for t in ring.gens() for side in (t, 1 - t)]
     assert min(weights.values()) >= 0

@@ -16,7 +16,7 @@ from certify.kernel.claims import Polynomial
 from certify.kernel.proofs import Identity, Proof
 from certify.proving.search.bernstein.basis import Move
 from certify.proving.search.bernstein.simplices import SimplexProduct
-from certify.proving.search.rationals import EPSILON, ONE, ZERO, magnitude
+from certify.proving.search.rationals import EPSILON, ONE, ZERO, magnitude, over_one_denominator
 from certify.proving.search.solvers.descent import clipped
 from certify.proving.search.solvers.lp import Floats
 from certify.proving.search.tree import Branches, Join, Node, splitting
@@ -59,11 +59,13 @@ class BernsteinCell(Node):
     def load(self) -> None:
         """Takes the heights afresh from the exact coefficients, scaled to [0, 1]."""
         exact = self.product.coefficients(self.expansion(self))
-        self.lower = self.offset = least = min(exact)
-        if (unit := max(exact) - least or ONE).height_bits() > _LONG_BITS:
+        whole, denominator = over_one_denominator(exact)
+        self.lower = self.offset = fmpq(least := min(whole), denominator)
+        if (unit := fmpq(max(whole) - least, denominator) or ONE).height_bits() > _LONG_BITS:
             unit = fmpq(2) ** (magnitude(unit) + 1)
-        self.unit = unit
-        self.heights, self.error = np.array([float((c - least) / unit) for c in exact]), 0.0
+        above, below = int(unit.q), int(unit.p) * denominator
+        self.heights = np.array([(k - least) * above / below for k in whole])
+        self.unit, self.error = unit, 0.0
 
     def value_at(self, height: float) -> fmpq:
         return self.offset + self.unit * to_fmpq(height)

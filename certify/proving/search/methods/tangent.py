@@ -27,7 +27,7 @@ class Tangent(Method):
         if not problem.is_boxed or problem.ring.nvars() > 1:
             return False
         objective = problem.objective
-        return objective.total_degree() >= _HIGH_DEGREE or has_quick_roots(objective)
+        return objective.total_degree() >= _HIGH_DEGREE or has_quick_roots(objective, problem.cell)
 
     def trees(self) -> list[Tree]:
         degree = int(self.problem.objective.total_degree())
