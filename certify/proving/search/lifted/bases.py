@@ -45,22 +45,23 @@ class SquareBlock:
 
 def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
     """The maximal cliques of a chordal graph that joins each group, by least-degree elimination."""
-    joined = np.eye(size, dtype=bool)
-    for group in map(list, groups):
-        joined[np.array(group, np.int64)[:, None], group] = True
-    counts = joined.sum(axis=1)
+    joined = [{axis} for axis in range(size)]
+    for group in map(set, groups):
+        for axis in group:
+            joined[axis] |= group
+    counts = list(map(len, joined))
     cliques: list[list[int]] = []
     holding = [0] * size  # for each axis, a bit for each clique that holds it
     for _ in range(size):
-        clique = joined[axis := counts.argmin()].nonzero()[0]
-        if not reduce(and_, [holding[member] for member in clique.tolist()]):
-            for member in clique.tolist():
+        clique = joined[axis := counts.index(min(counts))].copy()
+        if not reduce(and_, map(holding.__getitem__, clique)):
+            for member in clique:
                 holding[member] |= 1 << len(cliques)
-            cliques.append(clique.tolist())
-            joined[clique[:, None], clique] = True
-            counts[clique] = joined[clique].sum(axis=1)
-        joined[:, axis] = False
-        counts[clique] -= 1
+                joined[member] |= clique
+            cliques.append(sorted(clique))
+        for member in clique:
+            joined[member].remove(axis)
+            counts[member] = len(joined[member])
         counts[axis] = 2 * size
     return cliques
 

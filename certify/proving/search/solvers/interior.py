@@ -16,6 +16,8 @@ from certify.proving.search.solvers.lp import Columns, Floats, Integers
 from certify.proving.search.solvers.moments import InteriorPoint, MomentProgram, MomentSolution
 
 _MAX_ITERATIONS = 60
+_UNREFINED = 1e-9  # this accuracy needs no iterative refinement, which takes a quarter of the time
+_RESIDUAL_RATE = 100  # what each monomial's error may cost the bound, over Clarabel's relative one
 # NumPy and SciPy each bring a pool of threads, which fight; one thread is also repeatable.
 _BLAS = ThreadpoolController()
 
@@ -24,7 +26,7 @@ def solve_moments(
     program: MomentProgram, solver: Solver, accuracy: float, enough: float, budget: Budget
 ) -> MomentSolution | None:
     if solver == "sparse":
-        return _by_clarabel(program, accuracy, budget)
+        return _by_clarabel(program, accuracy, enough, budget)
     with _BLAS.limit(limits=1):
         return InteriorPoint(program).solve(accuracy, enough, budget)
 
@@ -32,11 +34,13 @@ def solve_moments(
 @cache
 def _triangle(size: int) -> tuple[tuple[Integers, Integers], Floats]:
     """Clarabel takes a lower triangle by rows, with the entries off the diagonal times √2."""
-    rows, columns = np.tril_indices(size)
+    rows, columns = np.array([(i, j) for i in range(size) for j in range(i + 1)]).T
     return (rows, columns), np.where(rows == columns, 1, sqrt(2))
 
 
-def _by_clarabel(program: MomentProgram, accuracy: float, budget: Budget) -> MomentSolution | None:
+def _by_clarabel(
+    program: MomentProgram, accuracy: float, enough: float, budget: Budget
+) -> MomentSolution | None:
     size, counts = len(program.cost), [len(program.equalities), len(program.rows)]
     triangles = [_triangle(len(labels)) for _, labels in program.blocks]
     starts = accumulate([len(forms) for forms, _ in program.blocks], initial=sum(counts))
@@ -61,10 +65,14 @@ def _by_clarabel(program: MomentProgram, accuracy: float, budget: Budget) -> Mom
     settings.verbose = settings.chordal_decomposition_enable = False
     settings.tol_gap_abs, settings.tol_feas = accuracy, max(accuracy / len(program.cost), 1e-13)
     settings.tol_gap_rel, settings.max_iter, settings.max_threads = 1e-15, _MAX_ITERATIONS, 1
+    settings.iterative_refinement_enable = accuracy < _UNREFINED
     parts = values[:0], order[:0], ends * 0
     no_quadratic = csc_array(parts, (size - 1, size - 1))
     solver = clarabel.DefaultSolver(no_quadratic, program.cost[1:], matrix, sides, cones, settings)
-    solver.set_termination_callback(budget.stopper())
+    is_late, wanted = budget.stopper(), enough - program.cost[0]
+    solver.set_termination_callback(
+        lambda info: is_late() or info.cost_dual - info.res_dual * size * _RESIDUAL_RATE > wanted
+    )
     solution = solver.solve()
     dual, moments = np.array(solution.z), np.array([1.0, *solution.x])
     rest = program.cost - stacked.combined(dual * scales, size)
