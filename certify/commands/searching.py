@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from math import inf
 from numbers import Real
+from operator import itemgetter
 from time import monotonic
 
 from flint import fmpq
@@ -17,7 +18,7 @@ from certify.proving.certificate import Certificate
 from certify.proving.search.budget import Budget
 from certify.proving.syntax.evaluate import constant_of
 from certify.proving.syntax.reader import Reader
-from certify.proving.syntax.tree import Number, Power, Product, Sum
+from certify.proving.syntax.tree import Name, Power, Product, Sum, natural_in
 from certify.support.arguments import whole_number
 from certify.support.clock import Clock
 from certify.support.defaults import PROOF_TERMS
@@ -73,13 +74,15 @@ def named_point(point: Point, ring: Ring) -> dict[str, Fraction]:
 
 def written_squares(reader: Reader) -> list[Polynomial]:
     """What is squared among the terms of the first expression, as the user wrote it."""
-    pending, bases = list(reader.trees[0][0].sides), []
+    pending, squares = list(reader.trees[0][0].sides), []
     while pending:
-        match pending.pop():
-            case Sum(terms=terms):
-                pending += [term for _, term in terms]
-            case Product(factors=factors):
-                pending += factors
-            case Power(base=base, exponent=Number(value=power)) if power > 0 and power.p % 2 == 0:
-                bases.append(reader.evaluator.polynomial(base) ** int(power.p // 2))
+        if type(node := pending.pop()) is Sum:
+            pending += map(itemgetter(1), node.terms)
+        elif type(node) is Product:
+            pending += node.factors
+        elif type(node) is Power and (power := natural_in(node.exponent)) > 0 and power % 2 == 0:
+            squares.append((node.base, power // 2))
+    if all(type(base) is Name for base, _ in squares):
+        return []
+    bases = [reader.evaluator.polynomial(base) ** k for base, k in squares]
     return bases if any(len(base) > 1 for base in bases) else []

@@ -25,7 +25,7 @@ from certify.kernel.claims import (
     shown,
     text_of,
 )
-from certify.kernel.limits import product_of, room_to_add, size_of, spend
+from certify.kernel.limits import product_of, room_to_add, size_of, size_of_sum, spend
 
 
 class Meaning(NamedTuple):
@@ -86,7 +86,7 @@ class Flattener:
             parts.append(part := self(operand, place, depth + 1, left - size))
             if type(operand) is Operation:
                 size += size_of(part)
-            else:
+            elif part:
                 size += self._atom_bits + (operand.height_bits() if type(operand) is fmpq else 1)
             spend(left, size, place)
         result = self._combined(formula, parts, size, place)
@@ -100,8 +100,8 @@ class Flattener:
         match formula.operator, parts:
             case "+" | "*", [_, _, *_] if size <= limits.SLIGHT:
                 return reduce(add if formula.operator == "+" else mul, parts)
-            case "+", [_, _, *_]:
-                return room_to_add(parts, self.ring, place).sum(parts)
+            case "+", [_, _, *_]:  # a copy, since a sum keeps the memory of the terms that cancel
+                return room_to_add(parts, self.ring, place).sum(parts) * 1
             case "-", [p]:
                 return -p
             case "*", [_, _, *_]:
@@ -177,9 +177,7 @@ class Glossary:
         check_lists(place, statement.written or ())
         sides = [statement.left, statement.right]
         check_ring(self.ring, place, *sides)
-        room, terms = room_to_add(sides, self.ring, place), sum(map(len, sides))
-        room.allow(terms)
-        self._left = spend(self._left, terms * room.term_bits, place)
+        self._left = spend(self._left, size_of_sum(statement.left, statement.right, place), place)
         if statement.written is None:
             self._check_names(sides, self.first, place)
         elif [self.flatten(formula, place) for formula in statement.written] != sides:

@@ -145,6 +145,17 @@ def room_to_add(parts: Sequence[Polynomial], ring: Ring, place: str) -> Room:
     return Room(ring, joint_height(parts), degree_of(parts), place)
 
 
+def size_of_sum(p: Polynomial, q: Polynomial, place: str) -> int:
+    """Bounds the size of p + q and of p - q, which must have room."""
+    ring, terms = p.context(), len(p) + len(q)
+    if terms <= 2 and (bits := sum(map(fmpq.height_bits, p.coeffs() + q.coeffs()))) <= 64:
+        degree = max(p.total_degree(), q.total_degree())
+        return terms * bits_per_term(bits + 1, ring.nvars(), int(degree))
+    room = room_to_add([p, q], ring, place)
+    room.allow(terms)
+    return terms * room.term_bits
+
+
 def product_of(
     powers: Sequence[tuple[Polynomial, int]], ring: Ring, place: str, limit: int = MAX_BITS
 ) -> Polynomial:

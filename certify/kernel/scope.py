@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from certify.kernel.claims import Fact, Polynomial
 
-_FEW = 100  # a list this short is searched as soon as a hint is looked up
+_FEW = 32  # a list this short is searched as soon as a hint is looked up
 
 
 class Scope(NamedTuple):

@@ -187,10 +187,10 @@ def _monomial_reader(ring: Ring, names: tuple[str, ...]) -> _MonomialReader:
 
     @lru_cache(maxsize=2**8)  # each holds every variable's exponent
     def built(text: str) -> Polynomial:
-        if "*" in text:
-            return reduce(mul, map(built, text.split("*")))
-        if text == "1":
-            return ring.constant(1)
+        return ring.constant(1) if text == "1" else reduce(mul, map(built_power, text.split("*")))
+
+    @lru_cache(maxsize=2**8)
+    def built_power(text: str) -> Polynomial:
         position, k = read_power(text)
         return ring.gen(position) ** k
 

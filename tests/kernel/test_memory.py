@@ -24,6 +24,7 @@ XS = [f"x{n}" for n in range(10_000)]
 SUM, SOME = dict.fromkeys(XS, "1"), dict.fromkeys(XS[:1000], "1")
 SWAP, TRUE = {"x0": "x1", "x1": "x0"}, identity(ONE)
 BINOMIAL = ["^", ["+", "x0", "1" + "0" * 10], "5000"]  # 100 MB of digits
+SQUARE = ["^", ["+", *XS[:100]], "2"]  # 50 MB of exponents
 
 
 def document(constraints, claim, proof, variables=XS, **more):
@@ -70,6 +71,9 @@ VALID = {
         [],
         says({f"{x}^2": "1" for x in XS} | ONE, ">", {}),
         identity(SUM | ONE, **{x: {"square": {x: "1"}} for x in XS}),
+    ),
+    "sums that cancel": lambda: document(
+        [says(["+", *[["+", SQUARE, ["-", SQUARE]]] * 60])], ge(ONE), TRUE
     ),
     "3,000 absolute values": lambda: defining(
         [define("abs", {x: "1"}) for x in XS[:3000]], XS[:3000]

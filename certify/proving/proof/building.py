@@ -63,12 +63,14 @@ def weights_of(identity: Identity) -> dict[Product, fmpq]:
 
 
 def plus(identity: Identity, constant: fmpq) -> Identity:
-    if not isinstance(identity.terms, tuple):
-        return replace(identity, terms=identity.terms + constant)
-    terms = dict(identity.terms)
-    if constant := constant + terms.pop((), 0):
-        terms[()] = constant
-    return replace(identity, terms=tuple(terms.items()))
+    if isinstance(terms := identity.terms, tuple):
+        weights = dict(terms)
+        if constant := constant + weights.pop((), 0):
+            weights[()] = constant
+        terms = tuple(weights.items())
+    else:
+        terms = terms + constant
+    return Identity(identity.factors, terms, identity.multiples, identity.over)
 
 
 def value_of(factor: Factor) -> Polynomial:

@@ -4,7 +4,8 @@ It may be a sum of squares, concave under cuts, separable, or least at a corner.
 are of these kinds, and setting up a schedule of all the methods would take longer than the proof.
 """
 
-from math import prod
+from functools import reduce
+from operator import truediv
 
 from flint import fmpq
 
@@ -92,24 +93,21 @@ def _at_a_corner(objective: Polynomial, cell: Cell, target: fmpq) -> Leaf | None
         is_high, slack = _low_corner(rest, cell)
         if slack < ZERO:
             return None
-        corner = cell.corner(is_high)
-        falls = [
-            max(rest.derivative(axis)(*corner) * (width if is_high[axis] else -width), ZERO)
-            for axis, width in enumerate(cell.widths)
-        ]
-        if sum(falls, ZERO) <= slack:  # nothing but the constant can pay for a linear term
+        terms = terms_of(cell.from_corner(is_high).local(rest))
+        slopes = [(c, m[0]) for m, c in terms.items() if len(m) == 1 and c < ZERO]
+        if sum([c for c, _ in slopes], slack) >= ZERO:  # only the constant can pay for these
             break
         degree, count = rest.total_degree(), len(squares)
-        rest = completed_in(rest, falls.index(max(falls)), squares)
+        rest = completed_in(rest, min(slopes)[1], squares)
         if len(squares) == count or rest.total_degree() > degree:
             return None
-    if (shares := paid_by_divisors(terms_of(cell.from_corner(is_high).local(rest)))) is None:
+    near = [2 * axis + high for axis, high in enumerate(is_high)]
+    if (weights := paid_by_divisors(terms, near)) is None:
         return None
+    lower, factors = target + weights.pop((), ZERO), list[Factor](cell.facts)
     reaches = [side.slope * cell.widths[k // 2] for k, side in enumerate(cell.sides)]
-    lower, weights, factors = target + shares.pop((), ZERO), {}, list[Factor](cell.facts)
-    for product, share in shares.items():
-        sides = tuple(sorted([k ^ is_high[k // 2] for k in product]))
-        weights[sides] = share / prod([reaches[k] for k in sides])
+    for product, share in weights.items():
+        weights[product] = reduce(truediv, map(reaches.__getitem__, product), share)
     for weight, [square] in squares:
         weights[(len(factors),)] = weight
         factors.append(square)

@@ -172,7 +172,7 @@ def test_a_narrow_edge_does_not_hold_up_the_flow():
     income = {(0,): 3 + tiny, (1,): 3, (2,): 1 + tiny, (3,): 1, (): 1}
     debts = {(0, 1): -2, (0, 2): -1, (0, 3): -2, (1, 1): -tiny, (1, 2): -1, (2, 2): -2, (2, 3): -1}
     terms = {monomial: fmpq(c) for monomial, c in (income | debts).items()}
-    weights = paid_by_divisors(terms)
+    weights = paid_by_divisors(terms, [0, 2, 4, 6])
     ring = ring_of("abcd")
     sides = [side for t in ring.gens() for side in (t, 1 - t)]
     assert min(weights.values()) >= 0

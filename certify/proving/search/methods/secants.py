@@ -70,10 +70,10 @@ class _SecantCell(Node):
         lows = [side.value for side in cell.lows] + method.cut_ranges[0]
         highs = [side.value for side in cell.highs] + method.cut_ranges[1]
         self._ends, axes = (lows, highs), list(zip(method.parabolas, lows, highs, strict=False))
-        self._slopes = [b - a * (low + high) for (a, b), low, high in axes]
+        slopes = [b - a * (low + high) for (a, b), low, high in axes]
         constant = method.terms.get((), ZERO)
         self._constant = constant = sum([a * low * high for (a, _), low, high in axes], constant)
-        costs, enough = self._slopes + [ZERO] * len(cell.cuts), method.incumbent.value - constant
+        costs, enough = slopes + [ZERO] * len(cell.cuts), method.incumbent.value - constant
         self._vertex = vertex = start.minimum(costs, lows, highs, method.budget, enough)
         self.terms, self.work, self._errors = 2 * len(axes), method.cost, [ZERO]
         if vertex.values is None:
@@ -110,7 +110,7 @@ class _SecantCell(Node):
             sign, width, costs = 1 - 2 * (k % 2), cell.widths[axis], [ZERO] * len(self._ends[0])
             costs[axis] = fmpq(sign)
             tableau = (vertex := tableau.minimum(costs, *self._ends, method.budget)).tableau
-            least, weights = self._weights(costs[: len(cell.lows)], vertex)
+            least, weights = self._weights(vertex)
             end = simplest_between(least - width * _SIDE_ERROR, least)
             if width / 8 < end - sign * side.value < width:
                 fact = cell.ring.gen(axis) * sign - end
@@ -124,15 +124,17 @@ class _SecantCell(Node):
         node.lemma_terms = len(lemmas) * len(cell.lows)
         return lambda _, proofs: with_lemmas(lemmas, proofs[0]), node
 
-    def _weights(self, slopes: list[fmpq], vertex: Vertex) -> tuple[fmpq, dict[Product, fmpq]]:
-        """A bound, and weights on the cell's facts that add up to slopes·x - bound."""
-        cell, size, slopes, least = self._cell, len(slopes), list(slopes), ZERO
-        prices = {v - size: p for v, p in vertex.prices.items() if v >= size and p > ZERO}
-        weights: dict[Product, fmpq] = {(2 * size + k,): price for k, price in prices.items()}
-        for k, price in prices.items():
-            least -= price * cell.cuts[k].constant
-            for axis, slope in cell.cuts[k].slopes.items():
-                slopes[axis] -= price * slope
+    def _weights(self, vertex: Vertex) -> tuple[fmpq, dict[Product, fmpq]]:
+        """A bound, and weights on the cell's facts that add up to the vertex's costs·x - bound."""
+        cell, size, least = self._cell, len(self._cell.lows), ZERO
+        slopes = [vertex.prices.get(axis, ZERO) for axis in range(size)]
+        weights: dict[Product, fmpq] = {}
+        for k, cut in enumerate(cell.cuts):
+            if (price := vertex.prices.get(size + k, ZERO)) > ZERO:
+                weights[(2 * size + k,)], least = price, least - price * cut.constant
+            elif price:  # at its made-up end, which is no fact. The sides then give a higher bound
+                for axis, slope in cut.slopes.items():
+                    slopes[axis] += price * slope
         for axis, slope in enumerate(slopes):
             if slope:
                 side = cell.sides[index := 2 * axis + (slope < ZERO)]
@@ -140,12 +142,9 @@ class _SecantCell(Node):
         return least, weights
 
     def proof(self, bound: fmpq) -> Proof:
-        cell = self._cell
+        cell, (least, weights) = self._cell, self._weights(self._vertex)
         if self._vertex.values is None:
-            least, weights = self._weights([ZERO] * len(cell.lows), self._vertex)
             return Empty(identity_of(cell.facts, {p: w / least for p, w in weights.items()}))
-        # An LP that stopped short may price a cut at its made-up end. `least` is then higher.
-        least, weights = self._weights(self._slopes, self._vertex)
         for axis, (a, _) in enumerate(self._method.parabolas):
             weights[2 * axis, 2 * axis + 1] = a / (cell.lows[axis].slope * cell.highs[axis].slope)
         return identity_of(cell.facts, weights | {(): self._constant + least - bound})

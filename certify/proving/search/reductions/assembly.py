@@ -70,18 +70,17 @@ def _needed(steps: Sequence[Lemma]) -> list[Lemma]:
 def _inlined(goals: list[Polynomial], steps: list[Identity]) -> Identity:
     """One identity for the last goal, from an identity for each."""
     texts = list(map(text_key, goals))
+    cited = [list(map(text_key, step.factors)) for step in steps]
     factors = {
-        text_key(f): f
-        for k, s in enumerate(steps)
-        for f in s.factors
-        if text_key(f) not in texts[:k]
+        key: factor
+        for k, step in enumerate(steps)
+        for key, factor in zip(cited[k], step.factors, strict=True)
+        if key not in texts[:k]
     }
     ring, elimination = term_ring(len(factors)), Elimination(goals[-1])
     meanings = dict(zip(factors, ring.gens(), strict=True))
-    for text, step in zip(texts, steps, strict=True):
-        meanings[text] = terms = expand(
-            step.terms, [meanings[text_key(f)] for f in step.factors], ring, "proof"
-        )
+    for text, step, keys in zip(texts, steps, cited, strict=True):
+        meanings[text] = terms = expand(step.terms, [meanings[k] for k in keys], ring, "proof")
         for multiple in step.multiples:
             elimination.add(multiple.equality)
     value = terms.compose(*map(value_of, factors.values()), ctx=goals[-1].context())
