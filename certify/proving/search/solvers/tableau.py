@@ -5,16 +5,20 @@ start for any costs and any box. A tiny program ends before HiGHS would have loa
 """
 
 from collections.abc import Sequence
+from itertools import repeat
+from math import prod
+from operator import add, itemgetter, mul
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpz_mat
 
 from certify.proving.search.budget import Budget, OutOfTime
 from certify.proving.search.linear import Linear
-from certify.proving.search.rationals import ONE, ZERO
+from certify.proving.search.rationals import ZERO, over_one_denominator
 
 Row = list[fmpq]
 _PIVOTS_PER_VARIABLE = 20  # past this it is cycling
+_SHARES = 2**40  # of a range, in which the rows' excesses are compared
 
 
 class Vertex(NamedTuple):
@@ -29,16 +33,23 @@ class Vertex(NamedTuple):
 
 
 class Tableau(NamedTuple):
-    """basic = matrix · nonbasic. The cuts are numbered after the axes."""
+    """divisor · basic = matrix · nonbasic. The cuts are numbered after the axes.
+
+    The entries are minors of the first matrix, so pivots keep them whole (Edmonds; Bareiss).
+    """
 
     basic: list[int]
     nonbasic: list[int]
-    matrix: fmpq_mat
+    matrix: fmpz_mat
+    divisor: int
 
     @classmethod
     def of(cls, cuts: Sequence[Linear], size: int) -> "Tableau":
-        rows = [[cut.slopes.get(axis, ZERO) for axis in range(size)] for cut in cuts]
-        return cls(list(range(size, size + len(cuts))), list(range(size)), fmpq_mat(rows))
+        slopes = [[cut.slopes.get(axis, ZERO) for axis in range(size)] for cut in cuts]
+        scaled = list(map(over_one_denominator, slopes))
+        divisor = prod([own for _, own in scaled])
+        matrix = fmpz_mat([[a * (divisor // own) for a in row] for row, own in scaled])
+        return cls(list(range(size, size + len(cuts))), list(range(size)), matrix, divisor)
 
     def minimum(
         self, costs: Row, lows: Row, highs: Row, budget: Budget, enough: fmpq | None = None
@@ -47,51 +58,62 @@ class Tableau(NamedTuple):
 
         It stops short, at `values` that may break their ends, once the least cost is over `enough`.
         """
-        basic, nonbasic, matrix = list(self.basic), list(self.nonbasic), self.matrix
-        own, carried = (fmpq_mat([[costs[v] for v in part]]) for part in (nonbasic, basic))
-        prices = own + carried * matrix
-        is_high = [price < ZERO for price in prices.entries()]
+        tableau, (whole, cost_scale) = self, over_one_denominator(costs)
+        ends, scale = over_one_denominator(lows + highs)
+        low, high = ends[: len(lows)], ends[len(lows) :]
+        carried = fmpz_mat(1, len(self.basic), [whole[v] for v in self.basic]) * self.matrix
+        own = [whole[v] * self.divisor for v in self.nonbasic]
+        prices = list(map(add, own, map(int, carried.entries())))
+        is_high = [price < 0 for price in prices]
+        most = None if enough is None else int((enough * (cost_scale * scale)).ceil())
         for _ in range(_PIVOTS_PER_VARIABLE * len(costs)):
             budget.check()
-            ends = [
-                highs[v] if high else lows[v] for v, high in zip(nonbasic, is_high, strict=True)
-            ]
-            values = (matrix * (column := fmpq_mat(len(ends), 1, ends))).entries()
-            is_enough = enough is not None and (prices * column)[0, 0] > enough
+            basic, nonbasic, matrix, divisor = tableau
+            sides = list(zip(nonbasic, is_high, strict=True))
+            at = [high[v] if up else low[v] for v, up in sides]
+            values = list(map(int, (matrix * fmpz_mat(len(at), 1, at)).entries()))
+            is_enough = most is not None and sum(map(mul, prices, at)) > most * divisor
             broken = [
-                (excess / (highs[v] - lows[v]), excess, i)
+                (abs(end - x) * _SHARES // (high[v] - low[v]), i, end - x)
                 for i, (v, x) in enumerate(() if is_enough else zip(basic, values, strict=True))
-                if (x < (end := lows[v]) or x > (end := highs[v])) and (excess := end - x)
+                if x < (end := low[v] * divisor) or x > (end := high[v] * divisor)
             ]
             if not broken:
-                point = dict(zip(basic + nonbasic, values + ends, strict=True))
-                priced = dict(zip(nonbasic, prices.entries(), strict=True))
-                return Vertex(priced, point, Tableau(basic, nonbasic, matrix))
-            _, excess, i = max(broken, key=lambda each: abs(each[0]))
-            row, must_rise, excess = (
-                [matrix[i, j] for j in range(len(ends))],
-                excess > 0,
-                abs(excess),
-            )
+                point = {v: highs[v] if up else lows[v] for v, up in sides}
+                point.update(zip(basic, map(fmpq, values, repeat(scale * divisor)), strict=False))
+                priced = zip(nonbasic, map(fmpq, prices, repeat(cost_scale * divisor)), strict=True)
+                return Vertex(dict(priced), point, tableau)
+            _, i, excess = max(broken, key=itemgetter(0))
+            row = [int(matrix[i, j]) for j in range(len(at))]
+            must_rise, excess = excess > 0, abs(excess)
+            finer = max(map(abs, row)) ** 2  # than any difference between two ratios
             helping = [
-                (abs(price / a), j)
-                for j, (a, price) in enumerate(zip(row, prices.entries(), strict=True))
-                if a and ((a > ZERO) == must_rise) != is_high[j]
+                (abs(prices[j]) * finer // abs(a), j)
+                for j, a in enumerate(row)
+                if a and ((a > 0) == must_rise) != is_high[j]
             ]
-            while helping:
-                helping.remove(cheapest := min(helping))
-                v = nonbasic[j := cheapest[1]]
-                if (excess := excess - abs(row[j]) * (highs[v] - lows[v])) <= ZERO:
+            for _, j in sorted(helping):
+                if (excess := excess - abs(row[j]) * (high[nonbasic[j]] - low[nonbasic[j]])) <= 0:
                     break
                 is_high[j] = not is_high[j]
             else:
-                sign = ONE if must_rise else -ONE
-                ray = {v: -sign * a for v, a in zip(nonbasic, row, strict=True)}
-                return Vertex(ray | {basic[i]: sign}, None, self)
-            # Adding a multiple of `change` to a row puts the leaving variable in column j.
-            change = fmpq_mat([[*row[:j], row[j] - 1, *row[j + 1 :]]]) / -row[j]
-            column = fmpq_mat(len(basic), 1, [matrix[k, j] for k in range(len(basic))])
-            column[i, 0] += 1
-            matrix, prices = matrix + column * change, prices + change * prices[0, j]
-            basic[i], nonbasic[j], is_high[j] = v, basic[i], not must_rise
+                sign = 1 if must_rise else -1
+                ray = {v: fmpq(-sign * a, divisor) for v, a in zip(nonbasic, row, strict=True)}
+                return Vertex(ray | {basic[i]: fmpq(sign)}, None, self)
+            (tableau, prices), is_high[j] = tableau._pivoted(i, j, row, prices), not must_rise
         raise OutOfTime
+
+    def _pivoted(
+        self, i: int, j: int, row: list[int], prices: list[int]
+    ) -> tuple["Tableau", list[int]]:
+        """Row i's variable and column j's change places, by adding to each row one multiple."""
+        basic, nonbasic, matrix, divisor = list(self.basic), list(self.nonbasic), *self[2:]
+        basic[i], nonbasic[j] = nonbasic[j], basic[i]
+        pivot, sign, share = abs(row[j]), 1 if row[j] > 0 else -1, prices[j]
+        change = [-sign * a for a in row]
+        change[j] += sign * divisor
+        column = fmpz_mat(len(basic), 1, [matrix[k, j] for k in range(len(basic))])
+        column[i, 0] += divisor
+        matrix = (matrix * pivot + column * fmpz_mat(1, len(row), change)) / divisor
+        prices = [(p * pivot + share * a) // divisor for p, a in zip(prices, change, strict=True)]
+        return Tableau(basic, nonbasic, matrix, pivot), prices
