@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache, reduce
-from operator import add, itemgetter, mul
+from operator import add, mul
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
@@ -168,9 +168,9 @@ def _monomial_reader(ring: Ring, names: tuple[str, ...]) -> _MonomialReader:
             raise ValueError(f"the exponent in {text!r:.60} is not from 1 to {limits.MAX_EXPONENT}")
         return positions[name], int(exponent or 1)
 
-    def read(text: str) -> list[tuple[int, int]]:
-        found = list(map(read_power, text.split("*") if text != "1" else ()))
-        if len(dict(found)) < len(found):
+    def read(text: str) -> dict[int, int]:
+        written = text.split("*") if text != "1" else []
+        if len(found := dict(map(read_power, written))) < len(written):
             raise ValueError(f"{text!r:.60} has a name twice")
         return found
 
@@ -179,11 +179,11 @@ def _monomial_reader(ring: Ring, names: tuple[str, ...]) -> _MonomialReader:
         if text in positions:
             return 1, ((positions[text], 1),)
         found = read(text)
-        return sum(map(itemgetter(1), found)), tuple(sorted(found))
+        return sum(found.values()), tuple(sorted(found.items()))
 
     @lru_cache(maxsize=2**17)
     def exponents(text: str) -> tuple[int, ...]:
-        return tuple(map(dict(read(text)).get, indices, zeros))
+        return tuple(map(read(text).get, indices, zeros))
 
     @lru_cache(maxsize=2**8)  # each holds every variable's exponent
     def built(text: str) -> Polynomial:

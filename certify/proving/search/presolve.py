@@ -24,7 +24,7 @@ from certify.proving.search.rationals import ZERO
 from certify.proving.search.reductions.components import connected
 from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import Leaf, Tree
-from certify.proving.search.univariate import Separable, has_quick_roots
+from certify.proving.search.univariate import ERRORS, Separable, has_quick_roots
 
 _MOST_TERMS, _MOST_VARIABLES, _HIGHEST_DEGREE = 80, 24, 4
 """Past these a miss would cost more than a millisecond."""
@@ -59,8 +59,10 @@ def _axis_by_axis(problem: Minimization, target: fmpq) -> Leaf | None:
     terms = terms_of(objective)
     if any(m and m[0] != m[-1] for m in terms) or not has_quick_roots(objective, problem.cell):
         return None
-    found = Separable(terms, problem.cell)
-    return Leaf(found.lower, found.identity) if found.lower >= target else None
+    for error in ERRORS:
+        if (found := Separable(terms, problem.cell, error)).lower >= target:
+            return Leaf(found.lower, found.identity)
+    return None
 
 
 def _grown(method: Secants, target: fmpq) -> Tree | None:

@@ -21,7 +21,8 @@ from certify.support.exact import to_fmpq
 
 _HIGHEST_DEGREE = 10  # each division lengthens the numbers
 _MOST_BITS = 200  # of the coefficients, so that the roots fit in floats
-_FINE = fmpq(1, 10**7)  # of the width; the bound is out by about as much of the range
+ERRORS = fmpq(1, 10**7), fmpq(1, 10**12)
+"""Of a minimum's place, as shares of the width. The bound is out by about as much of the range."""
 _COARSE = fmpq(1, 30)  # for a quotient, which seldom comes near 0
 _MOST_STEPS = 200
 
@@ -36,8 +37,8 @@ def has_quick_roots(objective: Polynomial, cell: Cell) -> bool:
 class Separable:
     """Bounds a sum of polynomials in one variable each. `point` is at or very near its minimum."""
 
-    def __init__(self, terms: Terms, cell: Cell) -> None:
-        self._cell, self._factors = cell, list[Factor](cell.facts)
+    def __init__(self, terms: Terms, cell: Cell, error: fmpq = ERRORS[0]) -> None:
+        self._cell, self._factors, self._fine = cell, list[Factor](cell.facts), error
         self._weights: dict[Product, fmpq] = {}
         self.lower, self.point = terms.get((), ZERO), list[fmpq]()
         parts = [fmpq_poly() for _ in cell.lows]
@@ -45,7 +46,7 @@ class Separable:
             if monomial:
                 parts[monomial[0]][len(monomial)] = coefficient
         for axis, part in enumerate(parts):
-            self.point.append(best := self._minimiser(part, axis, _FINE))
+            self.point.append(best := self._minimiser(part, axis, self._fine))
             lower, products = self._split(part, axis, best)
             self.lower += lower
             for weight, product in products:
@@ -69,7 +70,8 @@ class Separable:
         if p.degree() <= 2 or best is low or best is high:
             return best
         near = simplest_near(best, error := (high - low) * share)
-        return min(max(decimal_below(best, error) if slope(near) else near, low), high)
+        is_rounded = share is not _COARSE and slope(near)
+        return min(max(decimal_below(best, error) if is_rounded else near, low), high)
 
     def _split(self, p: fmpq_poly, axis: int, at: fmpq) -> tuple[fmpq, _Sum]:
         """A bound, and products that add up to p less it. It is the minimum if that is `at`."""
@@ -85,14 +87,14 @@ class Separable:
             index, factor = len(self._factors), factor * factor
             self._factors.append(Square(self._cell.ring.gen(axis) - at))
         quotient, rest = divmod(p, factor)
-        for share in (_COARSE, _FINE):
+        for share in (_COARSE, self._fine):
             least, inner = self._bounded(quotient, axis, share)
             if least >= ZERO:
                 inner.append((least, ()))
                 break
         else:  # as where two minima are almost level
             rest += factor * least
-        lower, outer = self._bounded(rest, axis, _FINE)
+        lower, outer = self._bounded(rest, axis, self._fine)
         return lower, outer + [(weight, (*product, index)) for weight, product in inner]
 
     def _bounded(self, p: fmpq_poly, axis: int, share: fmpq) -> tuple[fmpq, _Sum]:

@@ -164,7 +164,7 @@ SAVINGS = {
     ),
     "the corner waits for cheaper methods": (
         (
-            "a^2 + b^2 + c^2 + d^2 + 3a*b + 3b*c + 3b*d + 2c*d >= 0.4999",
+            "a^2 + b^2 + c^2 + d^2 + 3a*b + 2a*c + 3b*d + 3c*d >= 0.4999",
             "a, b, c, d >= 0, a + b + c + d = 1",
         ),
         (corner.Corner, "delay", 0),

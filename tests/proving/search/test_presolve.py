@@ -11,7 +11,7 @@ from numpy.polynomial import Polynomial
 from scipy.optimize import linprog
 
 import certify
-from certify.kernel.claims import ring_of
+from certify.kernel.claims import ring_of, text_of
 from certify.proving.proof.building import sum_of
 from certify.proving.search import schedule
 from certify.proving.search.budget import Budget
@@ -21,6 +21,7 @@ from certify.proving.search.methods import secants
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.solvers.tableau import Tableau
 from certify.proving.search.terms import polynomial_of
+from certify.proving.syntax.reader import Reader
 
 CUBE = "0 <= x <= 1, 0 <= y <= 1, 0 <= z <= 1"
 
@@ -43,6 +44,9 @@ def no_methods(monkeypatch):
         ("2x + 3y + z - 3x*y - 3y*z >= -0.0001", CUBE),
         ("x*y*z - x - y > -2.0001", "0 <= 2x <= 2, 0 <= y <= 1, 0 <= 3z <= 1"),
         ("x^4 - 3x^2 + x + y^3 - y >= -3.899", "-2 <= x <= 2, 0 <= y <= 2"),
+        # x is best at 3/4, inside the face y = 1.
+        ("2x^2 - 3x*y - y^2 + z - y*z >= -2.1251", CUBE),
+        ("x*y - x - 2y >= -2.0001", f"{CUBE}, x + y + z <= 2"),
         ("x - 3x^2 + y - 2y^2 - z^2 >= -2.2501", f"{CUBE}, 2x + 2y + 2z <= 3"),
     ],
 )
@@ -71,7 +75,10 @@ def test_multilinear_claims_are_decided_as_the_corners_say(seed):
 def test_a_tableau_agrees_with_highs_from_any_start(seed):
     rng, size, count = random.Random(seed), 5, 4
     variables = ring_of("abcde").gens()
-    rows = [[rng.randint(-3, 3) or 1 for _ in range(size)] for _ in range(count)]
+    rows = [
+        [fmpq(rng.randint(-3, 3) or 1, rng.choice((1, 1, 2, 3))) for _ in range(size)]
+        for _ in range(count)
+    ]
     cuts = [Linear.of(sum(a * x for a, x in zip(row, variables, strict=True))) for row in rows]
     tableau = Tableau.of(cuts, size)
     for _ in range(4):
@@ -80,10 +87,13 @@ def test_a_tableau_agrees_with_highs_from_any_start(seed):
         levels = [rng.randint(-4, 6) for _ in range(count)]
         ends = zip(*box, *((level, 100) for level in levels), strict=True)
         lists = (list(map(fmpq, each)) for each in (costs + [0] * count, *ends))
-        _, values, tableau = tableau.minimum(*lists, Budget())
-        negated = [[-a for a in row] for row in rows]
+        prices, values, tableau = tableau.minimum(*lists, Budget())
+        negated = [[-float(a) for a in row] for row in rows]
         expected = linprog(costs, negated, [-level for level in levels], bounds=box)
         assert (values is not None) == expected.success
+        forms = [*variables, *(cut.polynomial for cut in cuts)]
+        goal = sum(c * x for c, x in zip(costs, variables, strict=True)) if values else 0
+        assert sum(price * forms[v] for v, price in prices.items()) == goal
         if values:
             reached = sum(c * values[axis] for axis, c in enumerate(costs))
             assert float(reached) == pytest.approx(expected.fun)
@@ -165,6 +175,34 @@ def test_separable_claims_are_decided_as_the_roots_of_the_slopes_say(seed):
         terms += [f"({int(c)})*{name}^{k}" for k, c in enumerate(own.coef) if k]
     for shift, status in ((-1e-4, "proved"), (1e-4, "refuted")):
         assert certify.prove(f"{' + '.join(terms)} >= {least + shift:.7f}", CUBE).status == status
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_an_interval_needs_no_split_for_its_minimum(seed, no_methods):
+    rng = random.Random(seed)
+    own = Polynomial([0, *(rng.randint(-9, 9) or 1 for _ in range(rng.randint(3, 10)))])
+    low, high = sorted(rng.sample(range(-4, 5), 2))
+    inside = [root.real for root in own.deriv().roots() if low / 2 < root.real < high / 2]
+    least = min(map(own, [low / 2, high / 2, *inside]))
+    text = " + ".join(f"({int(c)})*x^{k}" for k, c in enumerate(own.coef) if k)
+    found = certify.prove(f"{text} >= {least - 1e-3:.7f}", f"{low} <= 2x <= {high}")
+    assert found.status == "proved"
+    assert found.terms <= 2 * own.degree()
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "(x^2 - 2)^2*(x^2 + 1) >= -0.0001",
+        "32x^6 - 48x^4 + 18x^2 >= -0.0001",
+        "(3x - 1)^4 >= -0.0001",
+        "x^3 - 11.9999999x >= -16.0001",
+    ],
+    ids=["two level minima", "three", "a flat one", "one by an end"],
+)
+def test_awkward_minima_on_an_interval_need_no_method(claim, no_methods):
+    expanded = text_of(Reader([claim]).claim().conclusion.slack)  # with no squares as hints
+    assert certify.prove(f"{expanded} >= 0", "-2 <= x <= 2").status == "proved"
 
 
 def test_a_narrow_edge_does_not_hold_up_the_flow():

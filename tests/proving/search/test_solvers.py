@@ -66,6 +66,9 @@ def test_interior_points_find_a_known_minimum(solver):
     program = moments.MomentProgram(cost, unit.between(0, 0), unit.between(0, 0), [(unit, labels)])
     found = solve_moments(program, solver, 1e-9, np.inf, Budget())
     assert found.bound == pytest.approx(-1 / 8, abs=1e-6)
+    early = solve_moments(program, solver, 1e-9, -1 / 4, Budget())
+    assert early.iterations < found.iterations
+    assert -1 / 4 < early.bound - early.error <= -1 / 8
 
 
 @pytest.mark.parametrize(("solver", "pairs"), [("sparse", 0), ("dense", 0), ("dense", np.inf)])
