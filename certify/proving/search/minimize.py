@@ -1,6 +1,7 @@
 """The engine: a proved lower bound for a polynomial under constraints, and a point."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -125,6 +126,20 @@ def solve(
     return search.with_bound(leaf.lower, proof)
 
 
+def within_rounds(rounds: int, problem: Minimization, aim: Aim, budget: Budget) -> Outcome:
+    """A proof of the target, if the presolve or so many rounds find one, and otherwise nothing."""
+    with suppress(EmptyDomain, OutOfTime):
+        search = Search(problem, aim, budget)
+        if found := search.presolved():
+            return found
+        if rounds:
+            search.run(rounds)
+            if search.is_met:
+                search.run()
+                return search.outcome()
+    return Outcome()
+
+
 def best_point(problem: Minimization, budget: Budget) -> Outcome:
     """What a short search finds, with no bound."""
     try:
@@ -186,6 +201,11 @@ class Search:
     @property
     def has_bound(self) -> bool:
         return self._total_gap() is not None
+
+    @property
+    def is_met(self) -> bool:
+        allowed, gap = self._allowed_gap(), self._total_gap()
+        return allowed is not None and gap is not None and gap <= allowed
 
     @property
     def value(self) -> fmpq:

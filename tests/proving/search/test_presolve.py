@@ -16,6 +16,7 @@ from certify.proving.proof.building import sum_of
 from certify.proving.search import schedule
 from certify.proving.search.budget import Budget
 from certify.proving.search.divisors import paid_by_divisors
+from certify.proving.search.inequalities import running
 from certify.proving.search.linear import Linear
 from certify.proving.search.methods import secants
 from certify.proving.search.methods.secants import Secants
@@ -52,6 +53,24 @@ def no_methods(monkeypatch):
 )
 def test_these_need_no_method(claim, constraints, no_methods):
     assert certify.prove(claim, constraints).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "constraints"),
+    [
+        ("x^4 - 3x^2 + x + y^3 - y >= -4", "-2 <= x <= 2, 0 <= y <= 2"),
+        ("2x + 3y + z - 3x*y - 2y*z >= 0", CUBE),
+        ("a^3 - 3a*b*c + 2c*d^2 - 4d*e*f + f^2*b >= -4", "0 <= a, b, c, d, e, f <= 1"),
+    ],
+)
+def test_a_round_bound_on_a_box_needs_no_exact_squares(claim, constraints, monkeypatch):
+    monkeypatch.delattr(running.SquaresRun, "run")
+    assert certify.prove(claim, constraints).status == "proved"
+
+
+def test_a_cyclic_claim_on_a_box_keeps_its_short_proof():
+    cubes = " + ".join(f"{x}^3 - {x}^2*{y}" for x, y in zip("abcdef", "bcdefa", strict=True))
+    assert certify.prove(f"{cubes} <= 3", "0 <= a, b, c, d, e, f <= 1").terms <= 6
 
 
 def test_a_strict_claim_is_not_passed_at_its_minimum():

@@ -4,10 +4,10 @@ Sums of squares are the way to a tight claim, and `minimize` to one with slack. 
 first, and the other gets the time that is left.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from math import inf
+from functools import cached_property, partial
+from math import comb, inf
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,13 +16,13 @@ from flint import fmpq
 from certify.kernel.claims import Claim, Fact, Polynomial, Rejected
 from certify.kernel.formulas import Reading, read_claim
 from certify.kernel.points import Witness, check_in_domain, domain_of, has_sign, range_over
-from certify.kernel.proofs import Empty, Lemma, Lemmas, Proof
+from certify.kernel.proofs import Empty, Lemma, Lemmas, Proof, permuted
 from certify.kernel.scope import Scope
 from certify.proving.proof.building import each
 from certify.proving.proof.terms import identity_from
 from certify.proving.search.budget import Budget
 from certify.proving.search.linear import SubstitutionTooLarge
-from certify.proving.search.minimize import Aim, solve
+from certify.proving.search.minimize import Aim, Outcome, solve, within_rounds
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO
 
@@ -34,6 +34,8 @@ _MOST_VARIABLES = 100
 _FEW_VARIABLES = 8
 _SIMPLE_CONSTANT_BITS = 10
 """A longer constant is most likely a rounded bound, which has slack."""
+_FEW_MONOMIALS, _FIRST_ROUNDS = 70, 12
+"""With so few, sums of squares are quick, and shorter than cells. With more, a schedule starts."""
 _SEARCH_SHARE = 0.95
 """The rest of the time is for checking a long proof."""
 _FIRST_TURN = 1500.0
@@ -101,14 +103,29 @@ class _Goal:
             _ = self._by_minimising(0.9 if count > _FEW_VARIABLES else 0.6) or self._by_squares(inf)
         else:
             _ = (
-                self._by_squares(_FIRST_TURN)
+                (is_plain and self._on_a_box())
+                or self._by_squares(_FIRST_TURN)
                 or self._by_minimising(0.15)
                 or self._by_squares(inf)
                 or self._by_minimising(1.0)
             )
         return self._best
 
-    def _by_minimising(self, share: float) -> bool:
+    def _on_a_box(self) -> bool:
+        """A first try, cuts or not, unless the claim is cyclic: squares keep its symmetry."""
+        count, p = len(self._claim.variables), self._goal.polynomial
+        sides = sum(sum(fact.degrees()) == 1 for fact, _ in self._domain)
+        is_linear = all(fact.total_degree() == 1 and sign == ">=" for fact, sign in self._domain)
+        if not (is_linear and sides >= 2 * count > 0):
+            return False
+        if count > 1 and permuted(p, (*range(1, count), 0)) == p:
+            return False
+        is_large = comb(count + int(p.total_degree()), count) > _FEW_MONOMIALS
+        return self._by_minimising(0.15, partial(within_rounds, _FIRST_ROUNDS * is_large))
+
+    def _by_minimising(
+        self, share: float, solver: Callable[[Minimization, Aim, Budget], Outcome] = solve
+    ) -> bool:
         p, sign = self._goal
         if sign == "!=" or not self._budget.remaining():
             return False
@@ -116,7 +133,7 @@ class _Goal:
         equalities = [fact for fact, kind in self._domain if kind == "="]
         problem = Minimization(p, facts, equalities, self._integers, self._hints)
         try:
-            found = solve(
+            found = solver(
                 problem, Aim(target=ZERO, strict=sign == ">"), self._budget.portion(share)
             )
         except SubstitutionTooLarge:
