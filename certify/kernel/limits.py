@@ -191,7 +191,7 @@ def expand(
     reach = degree * degree_of(used)
     room = Room(ring, height(weights) + bits, reach, place, limit)
     # `compose` is quickest for few factors. It cannot be stopped, so its result must be small too.
-    small = min(room.terms, max(64 * len(outer), 2**15))
+    small = min(room.terms, max(64 * len(outer), 2**15 if room.term_bits <= 2**11 else 2**12))
     if not isinstance(outer, tuple) and (
         comb(ring.nvars() + reach, reach) <= small
         or len(outer) * max([1, *map(len, inner)]) ** min(degree, 64) <= small

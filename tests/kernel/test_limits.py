@@ -144,6 +144,13 @@ def test_expand_agrees_with_flint(width):
         assert expand(outer, inner, ring, "p") == outer.compose(*inner, ctx=ring)
 
 
+def test_a_short_product_of_long_numbers_is_refused_for_its_work():
+    (x, y), (f, g), big = ring_of("xy").gens(), term_ring(2).gens(), 2**250
+    factors = [x + (big + 1) * y + big, big * x + y + big + 3]
+    with pytest.raises(Unreadable, match="too long"):
+        expand(f**125 * g**125, factors, x.context(), "")
+
+
 def test_a_copy_of_each_coefficient_counts_against_one_polynomial_and_not_the_file(monkeypatch):
     terms = {f"x^{k}": "1" for k in range(1, 101)}
     document = certificate(terms, [], ZERO)

@@ -23,6 +23,7 @@ _HIGHEST_DEGREE = 10  # each division lengthens the numbers
 _MOST_BITS = 200  # of the coefficients, so that the roots fit in floats
 ERRORS = fmpq(1, 10**7), fmpq(1, 10**12)
 """Of a minimum's place, as shares of the width. The bound is out by about as much of the range."""
+_MOST_END_BITS = 1000  # nothing here looks at the clock
 _COARSE = fmpq(1, 30)  # for a quotient, which seldom comes near 0
 _MOST_STEPS = 200
 
@@ -30,8 +31,12 @@ _Sum = list[tuple[fmpq, Product]]
 
 
 def has_quick_roots(objective: Polynomial, cell: Cell) -> bool:
-    is_low = 2 < objective.total_degree() <= _HIGHEST_DEGREE
-    return is_low and all(cell.widths) and height(objective.coeffs()) <= _MOST_BITS
+    return (
+        2 < objective.total_degree() <= _HIGHEST_DEGREE
+        and height(objective.coeffs()) <= _MOST_BITS
+        and all(cell.widths)
+        and max([side.value.height_bits() for side in cell.sides]) <= _MOST_END_BITS
+    )
 
 
 class Separable:

@@ -94,10 +94,7 @@ def test_multilinear_claims_are_decided_as_the_corners_say(seed):
 def test_a_tableau_agrees_with_highs_from_any_start(seed):
     rng, size, count = random.Random(seed), 5, 4
     variables = ring_of("abcde").gens()
-    rows = [
-        [fmpq(rng.randint(-3, 3) or 1, rng.choice((1, 1, 2, 3))) for _ in range(size)]
-        for _ in range(count)
-    ]
+    rows = [[rng.randint(-3, 3) or 1 for _ in range(size)] for _ in range(count)]
     cuts = [Linear.of(sum(a * x for a, x in zip(row, variables, strict=True))) for row in rows]
     tableau = Tableau.of(cuts, size)
     for _ in range(4):
@@ -107,7 +104,7 @@ def test_a_tableau_agrees_with_highs_from_any_start(seed):
         ends = zip(*box, *((level, 100) for level in levels), strict=True)
         lists = (list(map(fmpq, each)) for each in (costs + [0] * count, *ends))
         prices, values, tableau = tableau.minimum(*lists, Budget())
-        negated = [[-float(a) for a in row] for row in rows]
+        negated = [[-a for a in row] for row in rows]
         expected = linprog(costs, negated, [-level for level in levels], bounds=box)
         assert (values is not None) == expected.success
         forms = [*variables, *(cut.polynomial for cut in cuts)]
@@ -158,8 +155,8 @@ def concave_problem(seed, size=6):
                 values.append(sum(b * x - a * x * x for (b, a), x in terms))
     objective = " + ".join(f"({b}x{i} - {a}x{i}^2)" for i, (b, a) in enumerate(axes))
     cuts = [
-        " + ".join(f"({a})*x{i}" for i, a in enumerate(row) if a) + f" <= {level}"
-        for row, level in planes
+        " + ".join(f"({a}/{k})*x{i}" for i, a in enumerate(row) if a) + f" <= {level}/{k}"
+        for k, (row, level) in enumerate(planes, 1)
     ]
     return objective, cuts, Fraction(str(min(values)))
 

@@ -5,6 +5,7 @@ convex bound on a box, and the minimum is one of the exact vertices that the pro
 """
 
 from functools import cached_property
+from math import lcm
 
 from flint import fmpq
 
@@ -12,6 +13,7 @@ from certify.kernel.proofs import Empty, Lemma, Proof
 from certify.proving.proof.building import Product, identity_of, with_lemmas
 from certify.proving.search.cell import Cell, Side
 from certify.proving.search.incumbent import NO_VALUE
+from certify.proving.search.linear import Linear
 from certify.proving.search.methods.method import Method
 from certify.proving.search.rationals import ZERO, simplest_between, simplest_near
 from certify.proving.search.solvers.tableau import Tableau, Vertex
@@ -42,7 +44,7 @@ class Secants(Method):
 
     def trees(self) -> list[Tree]:
         cell = self.problem.cell
-        start = Tableau.of(cell.cuts, len(cell.lows))
+        start = Tableau.of([cut for cut, _ in self.whole_cuts], len(cell.lows))
         return [Tree(lambda: _SecantCell(self, cell, start), self.cost, _HANDICAP)]
 
     @cached_property
@@ -57,11 +59,21 @@ class Secants(Method):
         return [(-self.terms.get((i, i), ZERO), self.terms.get((i,), ZERO)) for i in axes]
 
     @cached_property
+    def whole_cuts(self) -> list[tuple[Linear, int]]:
+        """Each cut times the denominator of its slopes, and that number."""
+        cuts = self.problem.cuts
+        scales = [lcm(*[int(slope.q) for slope in cut.slopes.values()]) for cut in cuts]
+        return [
+            (cut if scale == 1 else Linear.of(cut.polynomial * scale), scale)
+            for cut, scale in zip(cuts, scales, strict=True)
+        ]
+
+    @cached_property
     def cut_ranges(self) -> tuple[list[fmpq], list[fmpq]]:
         """The ends of their linear parts. No point of the box reaches the high ones."""
-        cell = self.problem.cell
-        highs = [cell.range_of(cut)[1] * 2 + 1 - cut.constant for cut in cell.cuts]
-        return [-cut.constant for cut in cell.cuts], highs
+        cell, cuts = self.problem.cell, [cut for cut, _ in self.whole_cuts]
+        highs = [cell.range_of(cut)[1] * 2 + 1 - cut.constant for cut in cuts]
+        return [-cut.constant for cut in cuts], highs
 
 
 class _SecantCell(Node):
@@ -129,9 +141,9 @@ class _SecantCell(Node):
         cell, size, least = self._cell, len(self._cell.lows), ZERO
         slopes = [vertex.prices.get(axis, ZERO) for axis in range(size)]
         weights: dict[Product, fmpq] = {}
-        for k, cut in enumerate(cell.cuts):
+        for k, (cut, scale) in enumerate(self._method.whole_cuts):
             if (price := vertex.prices.get(size + k, ZERO)) > ZERO:
-                weights[(2 * size + k,)], least = price, least - price * cut.constant
+                weights[(2 * size + k,)], least = price * scale, least - price * cut.constant
             elif price:  # at its made-up end, which is no fact. The sides then give a higher bound
                 for axis, slope in cut.slopes.items():
                     slopes[axis] += price * slope

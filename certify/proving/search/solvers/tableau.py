@@ -6,7 +6,6 @@ start for any costs and any box. A tiny program ends before HiGHS would have loa
 
 from collections.abc import Sequence
 from itertools import repeat
-from math import prod
 from operator import add, itemgetter, mul
 from typing import NamedTuple
 
@@ -45,11 +44,9 @@ class Tableau(NamedTuple):
 
     @classmethod
     def of(cls, cuts: Sequence[Linear], size: int) -> "Tableau":
-        slopes = [[cut.slopes.get(axis, ZERO) for axis in range(size)] for cut in cuts]
-        scaled = list(map(over_one_denominator, slopes))
-        divisor = prod([own for _, own in scaled])
-        matrix = fmpz_mat([[a * (divisor // own) for a in row] for row, own in scaled])
-        return cls(list(range(size, size + len(cuts))), list(range(size)), matrix, divisor)
+        """The slopes must be whole numbers."""
+        matrix = fmpz_mat([[cut.slopes.get(i, ZERO).p for i in range(size)] for cut in cuts])
+        return cls(list(range(size, size + len(cuts))), list(range(size)), matrix, 1)
 
     def minimum(
         self, costs: Row, lows: Row, highs: Row, budget: Budget, enough: fmpq | None = None
