@@ -1,11 +1,10 @@
 """Choosing rationals that people can read."""
 
 from collections.abc import Iterable
-from math import floor, log10
+from math import floor, gcd, log10
 
 from flint import fmpq, fmpq_mat
 
-from certify.proving.proof.terms import content
 from certify.support.exact import to_fmpq
 
 ZERO, ONE = fmpq(0), fmpq(1)
@@ -83,5 +82,6 @@ def over_one_denominator(numbers: list[fmpq]) -> tuple[list[int], int]:
 
 def whole_numbers(numbers: list[fmpq]) -> tuple[fmpq, list[int]]:
     """The content, and each number as a multiple of it."""
-    unit = content(numbers)
-    return unit, [int((x / unit).p) for x in numbers]
+    whole, denominator = over_one_denominator(numbers)
+    common = gcd(*whole) or 1
+    return fmpq(common, denominator), [k // common for k in whole]

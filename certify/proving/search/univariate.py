@@ -103,8 +103,6 @@ class Separable:
         return lower, outer + [(weight, (*product, index)) for weight, product in inner]
 
     def _bounded(self, p: fmpq_poly, axis: int, share: fmpq) -> tuple[fmpq, _Sum]:
-        if p.degree() < 1:
-            return p[0], []
         return self._split(p, axis, self._minimiser(p, axis, share))
 
 

@@ -39,7 +39,7 @@ _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "
 _NUMERIC_FRACTION = re.compile(r"\\.?frac( *([0-9]|\{ *[0-9]+ *\})){2}|[¼-¾⅐-⅞]")
 _REPEATING = re.compile(r"\(([0-9]+)\)(?![\^⁰¹²³⁴-⁹]|\*\*)")
 _ROUNDINGS = {"[": "whole part", "\\{": "fractional part"}
-_WORD_DIGITS = 18  # of a number that needs no check of its size
+_WORD_DIGITS = 18  # of a whole number that needs no check of its size
 _SMALL_NUMBERS = {str(k): fmpq(k) for k in range(100)}  # most of those that people type
 _PLAIN_EXPONENTS = {f"^{k}": Number(0, 0, fmpq(k), k) for k in range(2, 10)}
 """These have no second reading and no fault, so they need no place."""
@@ -172,11 +172,8 @@ class ExpressionParser:
         at = self.at
         text, self.at = self.texts[at], at + 1
         if (value := _SMALL_NUMBERS.get(text)) is None:
-            whole, _, fraction = text.partition(".")
-            if len(text) <= _WORD_DIGITS and (digits := whole + fraction).isdigit():
-                value = fmpq(int(digits), 10 ** len(fraction))
-            else:
-                value = self._decimal(text, self.starts[at])
+            is_plain = len(text) <= _WORD_DIGITS and text.isdigit()
+            value = fmpq(int(text)) if is_plain else self._decimal(text, self.starts[at])
         return Number(self.starts[at], self.ends[at], value)
 
     def _decimal(self, text: str, position: int) -> fmpq:

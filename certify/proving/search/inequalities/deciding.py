@@ -76,7 +76,7 @@ def decide(claim: Claim, budget: Budget, hints: Sequence[Polynomial] = ()) -> Ru
         if ruling.proof is None:
             return ruling
         proofs.append(ruling.proof)
-    return rulings[0] if len(proofs) == 1 else replace(rulings[0], proof=each(proofs))
+    return replace(rulings[0], proof=each(proofs))
 
 
 class _Goal:

@@ -5,7 +5,6 @@ convex bound on a box, and the minimum is one of the exact vertices that the pro
 """
 
 from functools import cached_property
-from math import lcm
 
 from flint import fmpq
 
@@ -15,7 +14,12 @@ from certify.proving.search.cell import Cell, Side
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.linear import Linear
 from certify.proving.search.methods.method import Method
-from certify.proving.search.rationals import ZERO, simplest_between, simplest_near
+from certify.proving.search.rationals import (
+    ZERO,
+    over_one_denominator,
+    simplest_between,
+    simplest_near,
+)
 from certify.proving.search.solvers.tableau import Tableau, Vertex
 from certify.proving.search.terms import Terms, terms_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, splitting
@@ -62,7 +66,7 @@ class Secants(Method):
     def whole_cuts(self) -> list[tuple[Linear, int]]:
         """Each cut times the denominator of its slopes, and that number."""
         cuts = self.problem.cuts
-        scales = [lcm(*[int(slope.q) for slope in cut.slopes.values()]) for cut in cuts]
+        scales = [over_one_denominator(list(cut.slopes.values()))[1] for cut in cuts]
         return [
             (cut if scale == 1 else Linear.of(cut.polynomial * scale), scale)
             for cut, scale in zip(cuts, scales, strict=True)

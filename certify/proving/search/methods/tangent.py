@@ -9,10 +9,7 @@ from certify.proving.proof.terms import Term
 from certify.proving.search.incumbent import POLISH_SECONDS
 from certify.proving.search.methods.corner import absorb, absorbed
 from certify.proving.search.methods.method import Method
-from certify.proving.search.rationals import (
-    FLOAT_BITS,
-    readable_below,
-)
+from certify.proving.search.rationals import FLOAT_BITS, readable_below
 from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import Leaf, Tree
 from certify.proving.search.univariate import Separable, has_quick_roots

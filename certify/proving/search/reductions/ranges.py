@@ -8,7 +8,6 @@ from flint import fmpq
 
 from certify.kernel.claims import Point
 from certify.kernel.proofs import Lemma
-from certify.proving.proof.building import Product, identity_of
 from certify.proving.proof.terms import Term, identity_from
 from certify.proving.search.cell import Side
 from certify.proving.search.linear import Linear
@@ -98,8 +97,7 @@ class FindRanges(Reduction):
 
     def _imply(self, variable: int, sign: int, bound: fmpq, terms: list[Term]) -> None:
         fact = self.problem.ring.gen(variable) * sign - bound
-        weights: dict[Product, fmpq] = {(k,): weight for k, (weight, _) in enumerate(terms)}
-        self.lemmas.append(Lemma(fact, identity_of([own for _, [own] in terms], weights)))
+        self.lemmas.append(Lemma(fact, identity_from(terms)))
         self._tighten(Linear.of(fact), is_implied=True)
 
     def _from_cut(self, cut: Linear, variable: int, sign: int) -> tuple[fmpq, list[Term]] | None:

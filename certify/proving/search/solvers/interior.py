@@ -34,7 +34,7 @@ def solve_moments(
 @cache
 def _triangle(size: int) -> tuple[tuple[Integers, Integers], Floats]:
     """Clarabel takes a lower triangle by rows, with the entries off the diagonal times √2."""
-    rows, columns = np.array([(i, j) for i in range(size) for j in range(i + 1)]).T
+    rows, columns = np.tril_indices(size)
     return (rows, columns), np.where(rows == columns, 1, sqrt(2))
 
 
