@@ -19,7 +19,7 @@ from certify.kernel.proofs import Empty
 from certify.proving.certificate import Certificate
 from certify.proving.proof.building import each
 from certify.proving.search.budget import Budget
-from certify.proving.search.minimize import Aim, Outcome, lp_variables, solve
+from certify.proving.search.minimize import Aim, Outcome, Search, lp_variables, solve
 from certify.proving.search.optimum import Optimum, least_value, load_solvers
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import decimal_below
@@ -37,6 +37,7 @@ from certify.support.results import Result
 _SHOWN_RADII = 10**6  # an irrational coordinate is cut to a decimal this many radii coarse
 _LONGEST_TYPED = 600  # characters: a longer formula is not printed
 _SLOW_SHARE, _SLOW_SECONDS = 0.1, 1.0  # most searches have ended before either has passed
+_AMPLE = 3  # times what the search took: enough to make its bound exact, and to check it
 
 
 @dataclass(frozen=True, repr=False)
@@ -206,11 +207,13 @@ class _Insurance:
     result: Bound | None = None
     is_tried: bool = False
 
-    def consider(self, rushed: Callable[[], Optimum], has_bound: bool) -> None:
+    def consider(self, rushed: Callable[[], Optimum], search: Search) -> None:
         start = self.clock.elapsed()
         if self.is_tried or start < min(self.clock.limit * _SLOW_SHARE, _SLOW_SECONDS):
             return
-        self.is_tried = True
+        if search.is_met and self.budget.remaining() > start * _AMPLE:
+            return
+        self.is_tried, has_bound = True, search.has_bound
         if self.budget.remaining() <= start * has_bound:  # it is time to finish the search's own
             return
         with suppress(InputError):  # the polynomial is too large for the quick way

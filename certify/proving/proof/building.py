@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, compress
-from math import inf, prod
+from math import inf
+from operator import mul
 
 from flint import fmpq
 
@@ -86,15 +87,10 @@ def text_key(item: Factor | Fact) -> str:
 
 def sum_of(factors: Sequence[Factor], weights: Mapping[Product, fmpq], ring: Ring) -> Polynomial:
     """Σ weight · Π factors, multiplied out."""
-    used = {index for product in weights for index in product}
-    return _combination({index: value_of(factors[index]) for index in used}, weights, ring)
-
-
-def _combination(
-    values: Mapping[int, Polynomial], weights: Mapping[Product, fmpq], ring: Ring
-) -> Polynomial:
     terms = (
-        prod(map(values.__getitem__, product), start=ring.constant(weight))
+        reduce(mul, [value_of(factors[index]) for index in product]) * weight
+        if product
+        else ring.constant(weight)
         for product, weight in weights.items()
         if weight
     )

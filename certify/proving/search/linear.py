@@ -1,6 +1,7 @@
 """Linear facts, linear substitutions and linear systems, all exact."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from certify.proving.search.rationals import ZERO
 
 _MAX_SUBSTITUTED_BITS = 2**28  # a longer result would give a proof too slow to check
 _SMALL_DEGREE, _SMALL_RING = 4, 30  # at most 46,376 terms come out, so no estimate is needed
+_WORTH_BISECTING = 300  # variables: with fewer, it is quicker to list the degree of each
 
 
 class SubstitutionTooLarge(InputError):
@@ -44,13 +46,27 @@ class Linear(NamedTuple):
             raise ValueError(f"{polynomial!s:.100} is not linear")
         # In deglex order the variables come as they are numbered, and the constant last.
         coefficients = polynomial.coeffs()
-        slopes = dict(zip(compress(count(), polynomial.degrees()), coefficients, strict=False))
+        slopes = dict(zip(_axes_of(polynomial), coefficients, strict=False))
         return cls(
             polynomial, coefficients[-1] if len(coefficients) > len(slopes) else ZERO, slopes
         )
 
     def at(self, point: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
         return sum([slope * point[i] for i, slope in self.slopes.items()], self.constant)
+
+
+def _axes_of(linear: Polynomial) -> Iterable[int]:
+    """In rising order."""
+    ring = linear.context()
+    if len(linear) > 2 or ring.nvars() < _WORTH_BISECTING or linear.is_constant():
+        return compress(count(), linear.degrees())
+    # Another variable leads the sum with this only if it comes earlier.
+    scaled = linear * (2 / linear.leading_coefficient())
+    first = bisect_left(
+        range(ring.nvars()), True, key=lambda i: (scaled + ring.gen(i)).leading_coefficient() > 1
+    )
+    rest = scaled - 2 * ring.gen(first)
+    return [first] if rest.is_constant() else [first, *_axes_of(rest)]
 
 
 def derivative(polynomial: Polynomial, variable: int) -> Polynomial:

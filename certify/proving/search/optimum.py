@@ -43,8 +43,8 @@ class Optimum:
     is_unbounded: bool = False
 
 
-Insurer = Callable[[Callable[[], Optimum], bool], None]
-"""Before each round it gets a way to a quick bound, and whether the search has one of its own."""
+Insurer = Callable[[Callable[[], Optimum], Search], None]
+"""Before each round it gets a way to a quick bound, and the search as it stands."""
 
 
 def load_solvers(claim: Claim) -> None:
@@ -77,7 +77,7 @@ def least_value(
         def rushed() -> Optimum:
             return Optimum(claim, conditions, search.lifted(running.rushed()))
 
-        insurer(rushed, running.has_bound)
+        insurer(rushed, running)
 
     with np.errstate(all="ignore"):
         if claim.definitions:

@@ -49,11 +49,11 @@ def cliques_of(groups: Iterable[Iterable[int]], size: int) -> list[list[int]]:
     for group in map(set, groups):
         for axis in group:
             joined[axis] |= group
-    counts = list(map(len, joined))
+    counts = np.array(list(map(len, joined)))
     cliques: list[list[int]] = []
     holding = [0] * size  # for each axis, a bit for each clique that holds it
     for _ in range(size):
-        clique = joined[axis := counts.index(min(counts))].copy()
+        clique = joined[axis := int(counts.argmin())].copy()
         if not reduce(and_, map(holding.__getitem__, clique)):
             for member in clique:
                 holding[member] |= 1 << len(cliques)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from certify.kernel.claims import Polynomial
+from certify.kernel.limits import NARROW
 from certify.proving.proof.terms import Term, identity_from, multiplied_out
 from certify.proving.search import absorption
 from certify.proving.search.cell import Cell, Frame
@@ -21,6 +22,7 @@ from certify.proving.search.terms import terms_of
 from certify.proving.search.tree import SECONDS_PER_TERM, Leaf, Tree
 
 _TERMS_PER_MONOMIAL = 4  # about how much a polynomial grows when it is moved to a corner
+_LOW_DEGREE = 4  # it then grows at most 16 times
 
 
 class Corner(Method):
@@ -66,10 +68,12 @@ def absorb(
 ) -> tuple[fmpq, list[Term]]:
     """A bound, and products of the cell's sides that add up to polynomial - bound."""
     high_axes = high_axes or [False] * len(cell.lows)
-    # FLINT's substitution keeps a long monomial short at the origin, and refuses what is too large.
-    frame = Frame(cell.ring, cell.corner(high_axes), [ONE] * len(high_axes))
     turned = {axis for axis, is_high in enumerate(high_axes) if is_high}
-    local, sides = terms_of(frame.local(polynomial)), dict(enumerate(cell.sides))
-    found = absorption.absorb(local, sides, turned, is_shifted=True)
+    # FLINT's substitution keeps a long monomial short at the origin, and refuses what is too large.
+    if is_shifted := len(high_axes) <= NARROW or polynomial.total_degree() > _LOW_DEGREE:
+        frame = Frame(cell.ring, cell.corner(high_axes), [ONE] * len(high_axes))
+        polynomial = frame.local(polynomial)
+    sides = dict(enumerate(cell.sides))
+    found = absorption.absorb(terms_of(polynomial), sides, turned, is_shifted)
     assert found is not None
     return found[0], [(w, [sides[k].fact for k in product]) for product, w in found[1].items()]

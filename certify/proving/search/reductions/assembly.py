@@ -1,6 +1,6 @@
 """Turns steps, each a lemma for the later ones, into as brief a proof of the last as it can."""
 
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from certify.kernel.claims import Polynomial
@@ -44,25 +44,31 @@ def assemble(steps: Sequence[Lemma], single: bool = False) -> Proof:
     return with_lemmas(needed[:-1], needed[-1].proof)
 
 
-def _facts_in(proof: Proof, lengths: Container[int]) -> set[Hashable]:
-    """The keys of those with so many terms."""
-    steps = identities_of(proof)
-    factors = (f for step in steps for f in (*step.factors, *(m.equality for m in step.multiples)))
-    facts = {id(f): f for f in factors if not isinstance(f, Square) and len(f) in lengths}
-    return set(map(_key, facts.values()))
+def _facts_in(proof: Proof) -> Iterator[Polynomial]:
+    for step in identities_of(proof):
+        yield from (factor for factor in step.factors if not isinstance(factor, Square))
+        yield from (multiple.equality for multiple in step.multiples)
 
 
 def cites(proof: Proof, fact: Polynomial) -> bool:
-    return _key(fact) in _facts_in(proof, [len(fact)])
+    return fact in _facts_in(proof)
 
 
 def _needed(steps: Sequence[Lemma]) -> list[Lemma]:
-    lengths = {len(step.nonnegative) for step in steps[:-1]}
-    needed, used = [steps[-1]], _facts_in(steps[-1].proof, lengths) if len(steps) > 1 else set()
-    for step in reversed(steps[:-1]):
-        if (key := _key(step.nonnegative)) in used:
+    *earlier, last = steps
+    keys = {id(step.nonnegative): _key(step.nonnegative) for step in earlier}
+    lengths = {len(step.nonnegative) for step in earlier}
+
+    def cited_by(step: Lemma) -> set[Hashable]:
+        facts = {id(f): f for f in _facts_in(step.proof) if len(f) in lengths}
+        keys.update({place: _key(fact) for place, fact in facts.items() if place not in keys})
+        return set(map(keys.__getitem__, facts))
+
+    needed, used = [last], cited_by(last) if earlier else set()
+    for step in reversed(earlier):
+        if (key := keys[id(step.nonnegative)]) in used:
             used.remove(key)
-            used |= _facts_in(step.proof, lengths) if step is not steps[0] else set()
+            used |= cited_by(step) if step is not steps[0] else set()
             needed.append(step)
     return needed[::-1]
 

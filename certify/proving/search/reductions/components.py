@@ -31,7 +31,8 @@ class Components:
         curved = list(map(variables_of, [*whole.nonlinear_facts, *whole.equalities]))
         searched = [*terms, *curved, *({i} for i in whole.integers)]
         self._group_of = connected([*searched, *(cut.slopes for cut in whole.cuts)])
-        self._groups = sorted({self._group_of[min(link)] for link in searched})
+        firsts = {self._group_of[min(link)][0] for link in searched}
+        self._groups = [self._group_of[first] for first in sorted(firsts)]
         if [len(group) for group in self._groups] == [whole.ring.nvars()]:
             self.problems = [replace(whole, objective=whole.objective - self.constant)]
             return
@@ -135,4 +136,6 @@ def connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:
                 moved = groups[variable]
                 joined |= moved
                 groups.update(dict.fromkeys(moved, joined))
-    return {variable: tuple(sorted(group)) for variable, group in groups.items()}
+    distinct = {id(group): group for group in groups.values()}
+    listed = {key: tuple(sorted(group)) for key, group in distinct.items()}
+    return {variable: listed[id(group)] for variable, group in groups.items()}

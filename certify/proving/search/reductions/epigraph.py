@@ -16,21 +16,22 @@ class SubstituteObjective(Reduction):
 
     def accepts(self) -> bool:
         problem = self.problem
-        rows = [*problem.facts, *problem.equalities]
+        rows = [*problem.nonlinear_facts, *problem.equalities]
         if problem.inside or all(row.total_degree() <= 1 for row in rows):
             return False
+        held = problem.integers.union(*(fact.slopes for fact in problem.linear_facts))
         owners: dict[int, list[int]] = {}
         for index, row in enumerate(rows):
             for axis in variables_of(row):
                 owners.setdefault(axis, []).append(index)
-        for axis in sorted(variables_of(problem.objective) - problem.integers):
+        for axis in sorted(variables_of(problem.objective) - held):
             if len(own := owners.get(axis, [])) != 1 or (row := rows[own[0]]).total_degree() <= 1:
                 continue
             cost, slope = problem.objective.derivative(axis), row.derivative(axis)
             if cost.is_constant() and slope.is_constant():
                 self._axis, self._row, self._slope = axis, row, slope.leading_coefficient()
                 self._weight = cost.leading_coefficient() / self._slope
-                if self._weight > 0 or own[0] >= len(problem.facts):
+                if self._weight > 0 or own[0] >= len(problem.nonlinear_facts):
                     return True
         return False
 
