@@ -14,6 +14,7 @@ from certify.kernel.points import Enclosure, Witness
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
 from certify.proving.search.linear import Linear, solve_as_far_as_possible
+from certify.proving.search.points.crossover import crossed
 from certify.proving.search.points.system import FloatSystem, to_float
 from certify.proving.search.points.witness import witnesses_near
 from certify.proving.search.problem import Minimization
@@ -42,6 +43,8 @@ NO_VALUE = fmpq(2) ** 256
 
 _ACTIVE = 1e-7  # a scaled cut this small at a float point is taken to be met exactly
 _MOST_FOR_NEWTON = 60  # variables; it has dense Hessians, but meets the walls exactly
+_MOST_FOR_NEWTON_WITH_CUTS = 150
+_FEWEST_TO_CROSS = 60  # variables: with fewer, another descent soon finds the best point
 _CLOSE, _ROUGH = (1e-3, 1e-6), (0.03,)  # how far a point may move to become simple
 _NOISE = 1e-9
 _NEARLY_FEASIBLE = 1e-5
@@ -117,6 +120,9 @@ class Incumbent:
             return
         region, point = self.problem.region, self._solver.descend(start)
         with np.errstate(all="ignore"):
+            if len(point) >= _FEWEST_TO_CROSS and self.is_feasible:
+                known = np.array(list(map(to_float, self.point)))
+                point = crossed(self.terms, region, point, known)
             reached, best = self.estimate(point), to_float(self.value)
             noise = _NOISE * max(abs(reached), 1e-3)
             if not (reached < best - noise and region.violation(point) < _NEARLY_FEASIBLE):
@@ -255,7 +261,8 @@ class Incumbent:
     def polish(self, cell: Cell, start: Floats, local: FloatPolynomial | None = None) -> None:
         """Descend from a point given in the cell's centred frame."""
         frame = cell.centred
-        if not self.problem.is_polyhedral or (len(start) > _MOST_FOR_NEWTON and not cell.cuts):
+        most = _MOST_FOR_NEWTON_WITH_CUTS if cell.cuts else _MOST_FOR_NEWTON
+        if not self.problem.is_polyhedral or len(start) > most:
             origin, steps = frame.floats
             self.descend_from(origin + steps * start)
             return

@@ -30,6 +30,7 @@ from certify.support.defaults import BOUND_TOLERANCE, TIME_LIMIT
 
 _TOLERANCE = fmpq(1, round(1 / BOUND_TOLERANCE))
 _SHORTENING_SECONDS = 0.01  # too little to notice, and enough for one small exact LP
+_FEW_PARTS = 20  # more of them share the time that so many get
 _SHORTENING_SHARE = 0.3  # of the time that the proof in hand would take to write and check
 _POINT_ROUNDS = 60  # beside a bound of fixed degree: a good point comes early, and needs no proof
 _SHOWN_PRECISION = fmpq(1, 10**14)  # of an irrational value
@@ -318,11 +319,12 @@ class Search:
     def _improve(self, spare: fmpq) -> None:
         is_bound = self._aim.target is None
         wants_exact = is_bound and all(part.looks_rational for part in self._parts)
+        least = _SHORTENING_SECONDS * min(_FEW_PARTS / max(len(self._parts), 1), 1)
         for part in self._parts:
             may_be_exact = is_bound and part.problem.is_polyhedral
             # The more its method was favoured, the less likely another is to do better.
             share = _SHORTENING_SHARE * min(part.best.handicap if part.best else 1, 1)
-            seconds = max(part.finishing_seconds * share, _SHORTENING_SECONDS * may_be_exact)
+            seconds = max(part.finishing_seconds * share, least * may_be_exact)
             part.improve(_lower(part) - spare / len(self._parts), seconds, wants_exact)
             wants_exact &= _lower(part) == part.incumbent.value
 

@@ -43,7 +43,7 @@ class FloatSystem:
         # The product rule: each factor of each term in turn is replaced by 1.
         places, terms = np.nonzero(self._factors < size)
         self._axes, self._slope_rows = self._factors[places, terms], self._rows[terms]
-        self._cofactors = self._factors[:, terms]
+        self._cofactors = self._factors.take(terms, axis=1)  # indexing would give slow strides
         self._cofactors[places, np.arange(len(terms))] = size
         self._slope_weights = self._weights[terms]
         self._entries = self._slope_rows * size + self._axes

@@ -8,13 +8,15 @@ from flint import fmpq
 
 from certify.kernel.claims import Point
 from certify.kernel.proofs import Lemma
-from certify.proving.proof.terms import Term, identity_from
+from certify.proving.proof.terms import Term, identity_from, multiplied_out
 from certify.proving.search.cell import Side
 from certify.proving.search.linear import Linear
 from certify.proving.search.problem import Minimization
-from certify.proving.search.rationals import ZERO
+from certify.proving.search.rationals import ONE, ZERO
 from certify.proving.search.reductions.reduction import EmptyDomain, Reduction
 from certify.proving.search.solvers.polyhedron import NoPoint, Polyhedron
+
+_LONG, _SHORT = 64, 4  # variables: a long cut is halved until it is short
 
 
 class FindRanges(Reduction):
@@ -69,10 +71,32 @@ class FindRanges(Reduction):
     @cached_property
     def _cuts_of(self) -> dict[int, list[Linear]]:
         cuts = defaultdict(list)
-        for cut in self.problem.cuts:
-            for variable in cut.slopes:
-                cuts[variable].append(cut)
+        for whole in self.problem.cuts:
+            for cut in self._halved(whole, _LONG):
+                for variable in cut.slopes:
+                    cuts[variable].append(cut)
         return dict(sorted(cuts.items()))
+
+    def _halved(self, cut: Linear, longest: int) -> list[Linear]:
+        """Short cuts that give each variable the same bound, with lemmas of near linear size."""
+        if len(cut.slopes) <= longest:
+            return [cut]
+        signs = {variable: 1 if slope > 0 else -1 for variable, slope in cut.slopes.items()}
+        if all(v in self._sides[sign] for v, sign in signs.items()) or not all(
+            v in self._sides[-sign] for v, sign in signs.items()
+        ):
+            return [cut]
+        terms: list[Term] = [
+            (abs(cut.slopes[v]) / self._sides[-sign][v].slope, [self._sides[-sign][v].fact])
+            for v, sign in signs.items()
+        ]
+        pieces = []
+        for half in (terms[::2], terms[1::2]):
+            half.append((ONE, [cut.polynomial]))
+            piece = multiplied_out(half, self.problem.ring)
+            self.lemmas.append(Lemma(piece, identity_from(half)))
+            pieces += self._halved(Linear.of(piece), _SHORT)
+        return pieces
 
     def _imply_missing_sides(self) -> None:
         """From single cuts as far as that goes, which is all along a chain; and then by LP."""
