@@ -83,13 +83,17 @@ def without_unbounded(
     degrees: dict[int, int] = {}
     for monomial in terms_of(polynomial):
         degrees |= {i: max(degrees.get(i, 0), monomial.count(i)) for i in monomial if i != kept}
-    most_terms = len(polynomial) + _MOST_NEW_TERMS
+    most_terms, most_bits = len(polynomial) + _MOST_NEW_TERMS, 2 * (_bits(polynomial) + _MOST_BITS)
     for axis in sorted(degrees, key=lambda i: (degrees[i], i)):
-        if len(polynomial) > most_terms:
+        if len(polynomial) > most_terms or _bits(polynomial) > most_bits:
             break
         if (2 * axis in sides) + (2 * axis + 1 in sides) <= most_sides:
             polynomial = completed_in(polynomial, axis, squares)
     return polynomial
+
+
+def _bits(polynomial: Polynomial) -> int:
+    return max(map(fmpq.height_bits, polynomial.coeffs()), default=0)
 
 
 def completed_in(polynomial: Polynomial, axis: int, squares: list[Term]) -> Polynomial:

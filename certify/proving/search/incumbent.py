@@ -44,9 +44,9 @@ NO_VALUE = fmpq(2) ** 256
 _ACTIVE = 1e-7  # a scaled cut this small at a float point is taken to be met exactly
 _MOST_FOR_NEWTON = 60  # variables; it has dense Hessians, but meets the walls exactly
 _MOST_FOR_NEWTON_WITH_CUTS = 150
-_FEWEST_TO_CROSS = 60  # variables: with fewer, another descent soon finds the best point
+_FEWEST_TO_CROSS = 20  # variables: with fewer, another descent soon finds the best point
 _CLOSE, _ROUGH = (1e-3, 1e-6), (0.03,)  # how far a point may move to become simple
-_NOISE = 1e-9
+_NOISE, _LEAST_NOISE_SHARE = 1e-9, 1e-5
 _NEARLY_FEASIBLE = 1e-5
 _FEWEST_STARTS, _MOST_STARTS = 3, 20
 _VAST_BITS = 16  # halving would take this many splits to come down to the point's scale
@@ -113,7 +113,7 @@ class Incumbent:
 
     def descend_from(self, start: Floats) -> None:
         self.is_tried = True
-        if self.problem.is_polyhedral and len(start) <= _MOST_FOR_NEWTON:
+        if self.problem.is_polyhedral and self.problem.is_boxed and len(start) <= _MOST_FOR_NEWTON:
             cell = self.problem.cell
             origin, steps = cell.centred.floats
             self.polish(cell, (start - origin) / steps, self._local)
@@ -125,6 +125,8 @@ class Incumbent:
                 point = crossed(self.terms, region, point, known)
             reached, best = self.estimate(point), to_float(self.value)
             noise = _NOISE * max(abs(reached), 1e-3)
+            if (spare := to_float(self.value - self.cutoff())) > 0:  # a constant may cancel much
+                noise = min(noise, max(spare / 10, noise * _LEAST_NOISE_SHARE))
             if not (reached < best - noise and region.violation(point) < _NEARLY_FEASIBLE):
                 return
             enough = reached + noise

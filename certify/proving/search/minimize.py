@@ -20,11 +20,12 @@ from certify.proving.search.points.witness import nearest_witness
 from certify.proving.search.presolve import presolved
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO, decimal_below, readable_below
-from certify.proving.search.reductions.chain import Chain
+from certify.proving.search.reductions.chain import REDUCTIONS, Chain
 from certify.proving.search.reductions.components import Components
 from certify.proving.search.reductions.equalities import EliminateEqualities
+from certify.proving.search.reductions.free import GoWithoutBox
 from certify.proving.search.reductions.ranges import FindRanges
-from certify.proving.search.reductions.reduction import EmptyDomain
+from certify.proving.search.reductions.reduction import EmptyDomain, Reduction
 from certify.proving.search.schedule import Schedule
 from certify.support.defaults import BOUND_TOLERANCE, TIME_LIMIT
 
@@ -33,6 +34,8 @@ _SHORTENING_SECONDS = 0.01  # too little to notice, and enough for one small exa
 _FEW_PARTS = 20  # more of them share the time that so many get
 _SHORTENING_SHARE = 0.3  # of the time that the proof in hand would take to write and check
 _POINT_ROUNDS = 60  # beside a bound of fixed degree: a good point comes early, and needs no proof
+_MOST_RANGES = 300  # that a sublevel set gives in well under a minute
+_SECOND_SHARE = 0.9  # of the time; the rest is for checking the first search's proof
 _SHOWN_PRECISION = fmpq(1, 10**14)  # of an irrational value
 _MISSED_SHARE = fmpq(1, 1000)  # of a gap that stayed open, which may go to shorten the numbers
 
@@ -111,7 +114,8 @@ def solve(
             return found
         if degree is None:
             search.run(watch=watch)
-            return search.outcome()
+            found = search.outcome()
+            return _with_ranges(found, problem, aim, budget) if search.may_need_ranges else found
         # Merging two facts into an equality would bring squares into the identity.
         chain = Chain(problem, budget, [EliminateEqualities, FindRanges])
         leaf = handelman_leaf(chain.problem, degree, budget)
@@ -125,6 +129,23 @@ def solve(
     proof = chain.invert(problem.objective - leaf.lower, steps, single=True)
     search.run(_POINT_ROUNDS)
     return search.with_bound(leaf.lower, proof)
+
+
+def _with_ranges(found: Outcome, problem: Minimization, aim: Aim, budget: Budget) -> Outcome:
+    """A second search, where sums of squares with no box have fallen short."""
+    kinds = [kind for kind in REDUCTIONS if kind is not GoWithoutBox]
+    try:
+        search = Search(problem, aim, budget.portion(_SECOND_SHARE), kinds)
+    except OutOfTime:
+        return found
+    search.run()
+    second = search.outcome()
+    if found.lower is None or found.proof is None or second.empty:
+        return second
+    if second.lower is not None and second.lower > found.lower:
+        return second
+    has_better_point = found.value is None or search.value < found.value
+    return search.with_bound(found.lower, found.proof) if has_better_point else found
 
 
 def within_rounds(rounds: int, problem: Minimization, aim: Aim, budget: Budget) -> Outcome:
@@ -159,10 +180,16 @@ def lp_variables(constraints: Sequence[Statement], degree: int) -> int:
 class Search:
     """Reduces a problem, and shares the allowed gap among its components."""
 
-    def __init__(self, problem: Minimization, aim: Aim, budget: Budget) -> None:
+    def __init__(
+        self,
+        problem: Minimization,
+        aim: Aim,
+        budget: Budget,
+        reductions: Sequence[type[Reduction]] = REDUCTIONS,
+    ) -> None:
         self._objective, self._aim, self._budget = problem.objective, aim, budget
         self._problem = problem
-        self._chain = Chain(problem, budget.portion(at_least=GRACE_SECONDS))
+        self._chain = Chain(problem, budget.portion(at_least=GRACE_SECONDS), reductions)
         self._is_open = any(sign in (">", "!=") for _, sign in problem.stated)
 
     def presolved(self) -> Outcome | None:
@@ -207,6 +234,13 @@ class Search:
     def is_met(self) -> bool:
         allowed, gap = self._allowed_gap(), self._total_gap()
         return allowed is not None and gap is not None and gap <= allowed
+
+    @property
+    def may_need_ranges(self) -> bool:
+        reduced = self._chain.problem
+        if not reduced.is_for_squares or len(reduced.loose_axes) > _MOST_RANGES:
+            return False
+        return self._allowed_gap() is not None and not self.is_met and self._budget.remaining() > 0
 
     @property
     def value(self) -> fmpq:

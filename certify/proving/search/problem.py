@@ -37,6 +37,8 @@ class Minimization:
     """A point that meets the linear facts. `FindRanges` gives it, with `lows` and `highs`."""
     stated: Sequence[Fact] = ()
     """The constraints as they were given, strict ones too, which the final point must meet."""
+    is_for_squares: bool = False
+    """Whether missing sides are left missing, since sums of squares need none."""
     _linear: dict[int, Linear] = field(default_factory=dict, compare=False, repr=False)
     """By a fact's `id`, and passed on by `replace`: in a wide ring, taking one apart is slow."""
 
@@ -91,11 +93,11 @@ class Minimization:
 
     @cached_property
     def fits_floats(self) -> bool:
-        """Whether it is boxed, and no term can overflow or underflow on the box or a part of it."""
-        if not self.is_boxed:
-            return False
-        ends = [side.value for sides in (self.lows, self.highs) for side in sides.values()]
-        sizes = [*ends, *self.cell.widths, *(side.slope for side in self.cell.sides)]
+        return self.is_boxed and self.fits(self.cell)
+
+    def fits(self, cell: Cell) -> bool:
+        """Whether no term can overflow or underflow on the cell or a part of it."""
+        sizes = [*cell.widths, *(x for side in cell.sides for x in (side.value, side.slope))]
         bits = max([abs(magnitude(size)) for size in sizes if size], default=0) + 1
         own = max([abs(magnitude(c)) for terms in self.table.terms for c in terms.values()] + [0])
         return own + bits * max(self.table.degree, 2) < _FLOAT_BITS

@@ -23,6 +23,7 @@ from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.semidefinite import SumsOfSquares, TermSparseSquares
 from certify.proving.search.methods.spatial import SpatialBranching
 from certify.proving.search.methods.tangent import Tangent
+from certify.proving.search.methods.unbounded_squares import UnboundedSquares
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
 from certify.proving.search.problem import Minimization
@@ -43,6 +44,7 @@ METHODS: list[type[Method]] = [
     RLT,
     Multistart,
     TermSparseSquares,
+    UnboundedSquares,
     ExactSquares,
 ]
 
@@ -164,7 +166,10 @@ class Schedule:
         if tree.is_exhausted or tree.terms + tree.next_cost / SECONDS_PER_TERM > MAX_TERMS:
             return False
         has_scouted = tree.steps >= _SCOUTING_STEPS or self._reaches(tree, self.incumbent.value)
-        is_wanted = self._trees[tree].proves or not has_scouted
+        method = self._trees[tree]
+        is_wanted = method.proves or not has_scouted
+        if longest == _MAX_UNBOXED_SECONDS and not method.needs_box_for_long_steps:
+            longest = _MAX_STEP_SECONDS
         if not is_wanted or tree.next_cost + self._finishing(tree) >= longest:
             return False
         more = self._budget.to_finish(max(self._reserve(tree) - self.reserve, 0))

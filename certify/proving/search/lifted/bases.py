@@ -30,6 +30,8 @@ from certify.proving.search.terms import (
     variables_in,
 )
 
+MOST_ENTRIES = 500_000
+"""Of a table for which squares are sought."""
 _SMALL = 250  # monomials: so few are solved for quickly, whatever their structure
 _NEARLY_DENSE = 0.6  # of the monomials: one block then costs less than many that overlap
 _MOST_PRODUCTS = 12_000

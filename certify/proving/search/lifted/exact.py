@@ -16,7 +16,7 @@ from certify.proving.search.cell import Cell
 from certify.proving.search.fact_table import FactTable
 from certify.proving.search.rationals import ONE, ZERO
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.terms import terms_of
+from certify.proving.search.terms import Terms, terms_of
 
 _TERMS_PER_LEMMA = 250
 """An identity with more factors than a file may name goes in pieces."""
@@ -68,6 +68,19 @@ class Draft:
 
     def completed(self, goal: Polynomial) -> fmpq:
         """Adds products of sides until the sum is goal - γ, and returns γ."""
+        absorbed = absorb(self.remainder(goal), dict(enumerate(self._cell.sides)))
+        assert absorbed is not None
+        lower, mending = absorbed
+        for product, weight in mending.items():
+            self.add(weight, product)
+        return lower
+
+    @property
+    def used(self) -> set[int]:
+        return {index for product in self.weights for index in product}
+
+    def remainder(self, goal: Polynomial) -> Terms:
+        """What the terms so far leave of the goal. No multiple may be added after this."""
         ring, first = self._cell.ring, self._table.first
         self._multiples = []
         for index, parts in self._times.items():
@@ -80,14 +93,7 @@ class Draft:
                         ONE / 4
                     )
         parts = [m.equality * m.times for m in self._multiples]
-        rest = goal - total([*parts, sum_of(self.factors, self.weights, ring)], ring)
-        absorbed = absorb(terms_of(rest), dict(enumerate(self._cell.sides)))
-        assert absorbed is not None
-        lower, mending = absorbed
-        for product, weight in mending.items():
-            self.add(weight, product)
-        self.used = {index for product in self.weights for index in product}
-        return lower
+        return terms_of(goal - total([*parts, sum_of(self.factors, self.weights, ring)], ring))
 
     def proof(self, spare: fmpq) -> Proof:
         """Of goal - γ + spare, once it is completed."""

@@ -46,7 +46,7 @@ class MomentRelaxation:
         self.lifting = Lifting(table, ansatz.closed, products, ansatz.sides, list(extras))
         self.ones = np.ones(len(extras))
         self.is_side_term = np.array([(len(side) > 1, True) for side in ansatz.sides])
-        self.is_equality = np.array([p[-1] in table.equalities for p in ansatz.products])
+        self.is_equality = np.array([p[-1] in table.equalities for p in ansatz.products], bool)
         self.sizes = [len(block.basis) for block in ansatz.blocks]
         cliques = [[m[0] for m in basis[1:]] for basis in ansatz.bases if ansatz.is_quadratic]
         self.triangles = Triangles(self.lifting, cliques)

@@ -31,7 +31,7 @@ class DynamicProgramming(Method):
     def accepts(self) -> bool:
         problem = self.problem
         is_wide_box = problem.ring.nvars() >= _FEWEST_VARIABLES and not problem.cuts
-        return is_wide_box and problem.fits_floats and self._levels >= _FEWEST_LEVELS
+        return is_wide_box and problem.fits(problem.cell) and self._levels >= _FEWEST_LEVELS
 
     @cached_property
     def _cliques(self) -> list[list[int]]:

@@ -18,7 +18,7 @@ class Scouting(Method):
     proves = False
 
     def accepts(self) -> bool:
-        return not self.problem.is_boxed
+        return not (self.problem.is_boxed or self.problem.is_for_squares)
 
     def trees(self) -> list[Tree]:
         far = _FAR_BITS + 2 * joint_height([self.problem.objective, *self.problem.facts])

@@ -17,6 +17,7 @@ from certify.kernel.proofs import Proof
 from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.lifted.bases import (
+    MOST_ENTRIES,
     Ansatz,
     OddAnsatz,
     cliques_for,
@@ -40,7 +41,6 @@ if TYPE_CHECKING:  # they need SciPy, which small problems are spared
     from certify.proving.search.lifted.putinar import CellRelaxation, MomentRelaxation
     from certify.proving.search.solvers.moments import MomentSolution
 
-_MOST_ENTRIES = 500_000
 _ORDERS = 3  # from the least that the degree allows
 _USUAL_STEPS = 11
 _WORTH_A_LEAN_TRY = 300  # monomials; with fewer, the full bases are as quick and much stronger
@@ -72,6 +72,13 @@ def _has_few_terms(problem: Minimization) -> bool:
     )
 
 
+def root_cost(count: float, sizes: list[int], multiplied: Sequence[tuple[int, int]] = ()) -> float:
+    """For so many monomials, and blocks of these sizes."""
+    count = min(count, 10**9)
+    step = Shape(count, block_sizes=sizes, multiplied=multiplied).step_cost
+    return 1e-3 + _USUAL_STEPS * step + 3e-5 * count
+
+
 class SumsOfSquares(Method):
     delay = 3e-3
     needs_polyhedron = False
@@ -80,7 +87,7 @@ class SumsOfSquares(Method):
         problem = self.problem
         return (
             problem.fits_floats
-            and problem.table.entries <= _MOST_ENTRIES
+            and problem.table.entries <= MOST_ENTRIES
             and problem.table.degree > 1
         )
 
@@ -136,30 +143,33 @@ class SumsOfSquares(Method):
             shared = MomentRelaxation(ansatz())
             return self.node(shared, self.problem.cell, np.zeros(0, np.int64))
 
-        count = min(count, 10**9)
-        step = Shape(count, block_sizes=sizes, multiplied=multiplied).step_cost
-        return Tree(root, 1e-3 + _USUAL_STEPS * step + 3e-5 * count, handicap)
+        return Tree(root, root_cost(count, sizes, multiplied), handicap)
 
     def node(self, shared: "MomentRelaxation", cell: Cell, triangles: Integers) -> Node | None:
         from certify.proving.search.lifted.putinar import CellRelaxation
 
         if crossed := Crossed.of(cell):
             return crossed
-        relaxation, incumbent = CellRelaxation(shared, cell), self.incumbent
+        relaxation = CellRelaxation(shared, cell)
         accuracy, enough = self.aims(relaxation)
         found, work = relaxation.solve(triangles, accuracy, enough, self.budget)
         if found is None:
             return None
         node = _SemidefiniteCell(self, relaxation, found, triangles, accuracy)
         node.work = work + node.terms * SECONDS_PER_TERM / 2
-        samples = None
-        for _ in range(1 + _SAMPLES * (cell is self.problem.cell)):
-            if node.lower >= incumbent.cutoff() or not self.budget.remaining():
+        self.seek_points(relaxation, found, node.lower, is_root=cell is self.problem.cell)
+        node.look_ahead()
+        return node
+
+    def seek_points(
+        self, relaxation: "CellRelaxation", found: "MomentSolution", lower: fmpq, is_root: bool
+    ) -> None:
+        incumbent, samples = self.incumbent, None
+        for _ in range(1 + _SAMPLES * is_root):
+            if lower >= incumbent.cutoff() or not self.budget.remaining():
                 break
             samples = samples or relaxation.samples(found.moments, incumbent.rng)
             incumbent.suggest(next(samples), insists=True)
-        node.look_ahead()
-        return node
 
     def aims(self, relaxation: "CellRelaxation") -> tuple[float, float]:
         """The accuracy that is needed, and the bound that would do, in the relaxation's unit."""

@@ -15,6 +15,7 @@ from certify.proving.search.reductions.equalities import (
     EliminateForRanges,
     EliminateOpposites,
 )
+from certify.proving.search.reductions.free import GoWithoutBox, RemoveFreeSquare
 from certify.proving.search.reductions.propagation import (
     PropagateRanges,
     RestrictToSublevelSet,
@@ -35,6 +36,8 @@ REDUCTIONS: list[type[Reduction]] = [
     PropagateRanges,
     EliminateForRanges,
     DropSlackVariables,
+    GoWithoutBox,
+    RemoveFreeSquare,
     RestrictToSublevelSet,
 ]
 """Each time, the first that accepts is applied."""

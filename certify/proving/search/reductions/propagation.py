@@ -259,7 +259,7 @@ class RestrictToSublevelSet(Reduction):
     def accepts(self) -> bool:
         problem = self.problem
         is_quadratic = problem.is_polyhedral and problem.objective.total_degree() <= 2
-        if is_quadratic or not problem.loose_axes:
+        if is_quadratic or problem.is_for_squares or not problem.loose_axes:
             return False
         incumbent = Incumbent(problem, self.budget)
         incumbent.explore()

@@ -8,19 +8,38 @@ from dataclasses import replace
 
 import numpy as np
 
-from certify.proving.search.solvers.lp import Columns
+from certify.proving.search.solvers.lp import Columns, Floats
 from certify.proving.search.solvers.moments import MomentProgram, MomentSolution
 
 _FLOOR = 1e-15  # of the largest eigenvalue: below it, one is rounding error
 
 
-def projected(program: MomentProgram, found: MomentSolution, count: int) -> MomentSolution:
-    """The first `count` blocks have no multiplier, and their bases start with the constant."""
+def residual(program: MomentProgram, found: MomentSolution) -> Floats:
+    """What the solution leaves of the cost. The first entry is its bound."""
     forms = Columns.joined([program.rows, program.equalities, *(b[0] for b in program.blocks)])
     pairs = zip(program.blocks, found.grams, strict=True)
     sums = [np.bincount(labels.ravel(), gram.ravel()) for (_, labels), gram in pairs]
     weights = np.concatenate([found.weights, found.multipliers, *sums], dtype=np.float64)
-    rest = program.cost - forms.combined(weights, len(program.cost))
+    return program.cost - forms.combined(weights, len(program.cost))
+
+
+def mixed(first: MomentSolution, second: MomentSolution, share: float) -> MomentSolution:
+    """The first, with this share of the second's weights and squares."""
+
+    def mean(a: Floats, b: Floats) -> Floats:
+        return (1 - share) * a + share * b
+
+    return replace(
+        first,
+        weights=mean(first.weights, second.weights),
+        multipliers=mean(first.multipliers, second.multipliers),
+        grams=list(map(mean, first.grams, second.grams)),
+    )
+
+
+def projected(program: MomentProgram, found: MomentSolution, count: int) -> MomentSolution:
+    """The first `count` blocks have no multiplier, and their bases start with the constant."""
+    rest = residual(program, found)
     columns = [own.rows[labels] for own, labels in program.blocks[:count]]
     flat = np.concatenate([own.ravel() for own in columns])
     # In proportion to the diagonal, so that rows that must vanish are left alone.
