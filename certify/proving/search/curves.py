@@ -68,7 +68,13 @@ def _rays(
     """From the point: straight on, and downhill as steeply as the linear constraints allow."""
     ring, size = claim.ring, largest(near)
     gens, origin = ring.gens()[: len(near)], (0,) * ring.nvars()
-    directions = [[simplest_near(x / size, fmpq(1, k)) for x in near] for k in (4, 100)]
+
+    def ray(direction: Sequence[fmpq]) -> list[Ratio]:
+        whole = prod({step.q for step in direction})
+        return [(x + _S * step * whole, _UNIT) for x, step in zip(near, direction, strict=True)]
+
+    for k in (4, 100):
+        yield ray([simplest_near(x / size, fmpq(1, k)) for x in near])
     cone = [side for x in gens for side in (1 - x, 1 + x)]
     for p, sign in region.facts:
         if p.total_degree() == 1 and sign != "!=":
@@ -77,10 +83,7 @@ def _rays(
     for slopes in ([objective.derivative(i)(*there) for i in range(len(near))], [-x for x in near]):
         goal = total([x * slope for x, slope in zip(gens, slopes, strict=True)], ring)
         if found := Polyhedron(cone, budget).minimum(goal):
-            directions.append(found.point[: len(near)])
-    for direction in directions:
-        whole = prod({step.q for step in direction})
-        yield [(x + _S * step * whole, _UNIT) for x, step in zip(near, direction, strict=True)]
+            yield ray(found.point[: len(near)])
 
 
 def _guesses(region: FeasibleSet, near: Point) -> Iterator[Sequence[Ratio]]:

@@ -242,7 +242,7 @@ class Schedule:
             pass
         for tree, method in sorted(self._trees.items(), key=lambda pair: pair[0].next_cost):
             limit = _EXACTNESS_SECONDS if method.is_exact_only and not rank(kept)[0] else seconds
-            is_affordable = tree.next_cost <= min(limit, self._budget.remaining())
+            is_affordable = tree.next_cost < min(limit, self._budget.remaining())
             if (
                 method.proves
                 and method.may_shorten

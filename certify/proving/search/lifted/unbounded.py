@@ -52,7 +52,7 @@ def _pruned(bases: Bases, table: FactTable) -> Bases | None:
 
     None if some monomial of the problem is then no product of two.
     """
-    support = closure(table.monomials, table.size)
+    support = closure(table.monomials, 0)
     while True:
         mixed = _pairs_by_product(bases).keys()
         useless = {

@@ -6,6 +6,7 @@ with many local minima, where a descent leaves a flaw every few dozen variables.
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import starmap
 from math import prod
 
 import numpy as np
@@ -14,29 +15,41 @@ from certify.proving.search.lifted.bases import cliques_of
 from certify.proving.search.methods.method import Method
 from certify.proving.search.points.system import to_float
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.terms import Monomial
+from certify.proving.search.terms import Monomial, Terms, variables_in
 from certify.proving.search.tree import Tree
 
 _ENTRIES = 30_000  # of the table for one clique
 _FEWEST_LEVELS, _MOST_LEVELS = 7, 65  # for each variable
 _FEWEST_VARIABLES = 20  # with fewer, a few descents find the best point too
+_WIDEST_FACT = 5  # variables: a grid in more has too few levels
 _MOST_DIPS = 2  # each costs a descent, and a quartic has no more along a line
 _AXIS_SECONDS, _ENTRY_SECONDS = 6e-5, 4e-9  # for NumPy's calls, and for each entry of a table
 
 
 class DynamicProgramming(Method):
     delay = 0.02
-    proves = False
+    proves = needs_polyhedron = False
 
     def accepts(self) -> bool:
         problem = self.problem
-        is_wide_box = problem.ring.nvars() >= _FEWEST_VARIABLES and not problem.cuts
-        return is_wide_box and problem.fits(problem.cell) and self._levels >= _FEWEST_LEVELS
+        return (
+            problem.ring.nvars() >= _FEWEST_VARIABLES
+            and not (problem.integers or problem.table.equalities)
+            and all(len(axes) <= _WIDEST_FACT for axes, _ in self._facts)
+            and problem.fits(problem.cell)
+            and self._levels >= _FEWEST_LEVELS
+        )
+
+    @cached_property
+    def _facts(self) -> list[tuple[Monomial, Terms]]:
+        """Each with its variables."""
+        return [(tuple(variables_in(terms)), terms) for terms in self.problem.table.terms[:-1]]
 
     @cached_property
     def _cliques(self) -> list[list[int]]:
         table = self.problem.table
-        return cliques_of({tuple(sorted(set(m))): None for m in table.monomials}, table.size)
+        groups = [tuple(sorted(set(m))) for m in table.monomials] + [f[0] for f in self._facts]
+        return cliques_of(dict.fromkeys(groups), table.size)
 
     @cached_property
     def _levels(self) -> int:
@@ -45,13 +58,17 @@ class DynamicProgramming(Method):
 
     def trees(self) -> list[Tree]:
         entries = sum(self._levels ** len(clique) for clique in self._cliques)
-        cost = self.problem.ring.nvars() * _AXIS_SECONDS + entries * _ENTRY_SECONDS
+        cost = (
+            self.problem.ring.nvars() + len(self._facts)
+        ) * _AXIS_SECONDS + entries * _ENTRY_SECONDS
         return [Tree(self._search, cost)]
 
     def _search(self) -> None:
         centre, radii = self.problem.cell.centred.floats
         grid = centre[:, None] + radii[:, None] * np.linspace(-1, 1, self._levels)
-        for start in self.budget.paced([self._best_on(grid), *self._dips()]):
+        for start in self.budget.paced(
+            [self._best_on(grid), *([] if self._facts else self._dips())]
+        ):
             self.incumbent.descend_from(start)
 
     def _dips(self) -> Floats:
@@ -72,10 +89,16 @@ class DynamicProgramming(Method):
         def add(axes: Monomial, values: Floats) -> None:
             buckets[axes[0]][axes] = buckets[axes[0]].get(axes, 0) + values
 
+        def table_of(own: Monomial, terms: Terms) -> tuple[Monomial, Floats]:
+            axes = tuple(sorted(set(own), key=rank.__getitem__))
+            mesh = dict(zip(axes, np.ix_(*[grid[axis] for axis in axes]), strict=True))
+            products = (prod([mesh[i] for i in m], start=to_float(c)) for m, c in terms.items())
+            return axes, np.asarray(sum(products))
+
         for monomial, coefficient in self.incumbent.terms.items():
-            axes = tuple(sorted(set(monomial), key=rank.__getitem__))
-            powers = np.ix_(*[grid[axis] ** monomial.count(axis) for axis in axes])
-            add(axes, prod(powers, start=np.array(to_float(coefficient))))
+            add(*table_of(monomial, {monomial: coefficient}))
+        for axes, values in starmap(table_of, self._facts):
+            add(axes, np.where(values < 0, np.inf, 0))
         choices = []
         for axis in self.budget.paced(rank):
             tables = buckets.pop(axis, {(axis,): grid[axis]})

@@ -126,7 +126,7 @@ class Propagation:
     def _bound(self, rest: Polynomial, terms: list[Term], axis: int, sign: int) -> None:
         """-rest is the sum of the terms. Beyond some point in the direction -sign, rest > 0."""
         powers = [p * (-sign) ** k for k, p in enumerate(coefficients_in(rest, axis))]
-        least = [self._least(power) for power in powers]
+        least = [self._least(power) for power in self._budget.paced(powers)]
         lows = [found[0] for found in least if found]
         if len(lows) < len(powers):
             return

@@ -115,9 +115,26 @@ class FindRanges(Reduction):
         if self.problem.objective.total_degree() == 1 and not self.problem.nonlinear_facts:
             return  # the whole problem is a single LP
         for variable, sign in ends:
-            goal = self.problem.ring.gen(variable) * sign
-            if variable not in self._sides[sign] and (least := self._polyhedron.minimum(goal)):
+            if variable in self._sides[sign] or self._is_evidently_free(variable, sign):
+                continue
+            if least := self._polyhedron.minimum(self.problem.ring.gen(variable) * sign):
                 self._imply(variable, sign, least.bound, self._polyhedron.terms(least.weights))
+
+    def _is_evidently_free(self, variable: int, sign: int) -> bool:
+        """Whether each cut in the way of this end has another variable that can make up for it."""
+        cuts = (cut for cut in self._cuts_of[variable] if cut.slopes[variable] * sign > 0)
+        return all(any(v != variable and v in self._slack for v in cut.slopes) for cut in cuts)
+
+    @cached_property
+    def _slack(self) -> set[int]:
+        """The variables that can move one way for ever, to the good of all their cuts."""
+        return {
+            variable
+            for variable, cuts in self._cuts_of.items()
+            for sign in (1, -1)
+            if variable not in self._sides[-sign]
+            and all(cut.slopes[variable] * sign > 0 for cut in cuts)
+        }
 
     def _imply(self, variable: int, sign: int, bound: fmpq, terms: list[Term]) -> None:
         fact = self.problem.ring.gen(variable) * sign - bound
