@@ -26,6 +26,7 @@ from certify.kernel.limits import (
     Room,
     degree_of,
     expand,
+    height,
     joint_height,
     product_of,
     size_of,
@@ -54,6 +55,7 @@ from certify.kernel.proofs import (
 from certify.kernel.scope import Scope
 
 _RULES = frozenset(get_args(Proof))  # a subclass could answer for itself what a rule assumes
+_LOW_HEIGHT = 160  # bits: up to here, a rough estimate of a size is as good as a close one
 
 
 def check(claim: Claim, proof: Proof, witness: Witness | None = None) -> None:
@@ -220,8 +222,8 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     target, ring, over = goal.polynomial, goal.polynomial.context(), identity.over
     check_lists(place, factors, multiples)
     check_permutations(over, ring, f"{place}.over")
-    bases = _bases(factors, ring, scope, over or [()], f"{place}.factors")
-    weights = _weights(terms, len(bases), f"{place}.terms")
+    values, bits = _values(factors, ring, scope, over or [()], f"{place}.factors")
+    weights = _weights(terms, len(values), f"{place}.terms")
     if weights and min(map(fmpq.numer, weights)) < 0:
         raise Rejected(f"{place}.terms", f"the coefficient {min(weights)!s:.500} is negative")
     if goal.sign == "=" and len(terms):
@@ -237,7 +239,7 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         for equality in (permuted(multiple.equality, permutation) for permutation in over or [()]):
             if not scope.knows(Fact(equality, "=")):
                 raise Rejected(f"{place}.multiples", f"{shown(equality)} = 0 is not a constraint")
-    total = expand(_in_bases(terms, factors), bases, ring, place)
+    total = expand(terms, values, ring, place, inner_height=bits if type(terms) is tuple else None)
     if not multiples and not over and total == target:
         return
     summands, equalities = (
@@ -279,14 +281,17 @@ def _weights(terms: Polynomial | SparseTerms, count: int, place: str) -> list[fm
     return list(weights.values())
 
 
-def _bases(
+def _values(
     factors: Sequence[Polynomial | Square],
     ring: Ring,
     scope: Scope,
     over: Sequence[Permutation],
     place: str,
-) -> list[Polynomial]:
-    """Each factor's polynomial. Unless it is squared, it is a fact however it is permuted."""
+) -> tuple[list[Polynomial], int | None]:
+    """What the factors stand for. Each is non-negative, however permuted, where the facts hold.
+
+    With it comes a bound on their joint height, if a small one was had on the way.
+    """
     bases: list[Any] = [factor.base if type(factor) is Square else factor for factor in factors]
     check_ring(ring, place, *bases)
     facts: list[Any] = [factor for factor in factors if type(factor) is not Square]
@@ -294,19 +299,19 @@ def _bases(
         images = (permuted(p, permutation) for p in facts) if permutation else facts
         for p in scope.unsigned(images):
             raise _no_fact(Fact(p), place)
-    return bases
-
-
-def _in_bases(
-    terms: Polynomial | SparseTerms, factors: Sequence[Polynomial | Square]
-) -> Polynomial | SparseTerms:
-    """A square's exponents are doubled, so that the squares need not all be held at once."""
-    steps = [2 if type(factor) is Square else 1 for factor in factors]
-    if 2 not in steps:
-        return terms
-    if not isinstance(terms, tuple):
-        return terms.inflate(steps)
-    return tuple([(tuple([(i, k * steps[i]) for i, k in m]), weight) for m, weight in terms])
+    squared = [factor.base for factor in factors if type(factor) is Square]
+    known = None
+    if squared:
+        if (bits := joint_height(bases)) <= _LOW_HEIGHT:
+            known = 2 * bits
+        else:
+            bits = max([height(base.coeffs()) for base in squared])
+        room = Room(ring, 2 * bits, 2 * degree_of(squared), place)
+        for index, factor in enumerate(factors):
+            if type(factor) is Square:
+                bases[index] = square = room.product([(factor.base, 2)])
+                room.terms -= len(square)
+    return bases, known
 
 
 def _is_nonzero(factor: Polynomial | Square, scope: Scope, over: Sequence[Permutation]) -> bool:

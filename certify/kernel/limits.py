@@ -170,6 +170,7 @@ def expand(
     ring: Ring,
     place: str,
     limit: int = MAX_BITS,
+    inner_height: int | None = None,
 ) -> Polynomial:
     """outer(inner), multiplied out in `ring`, unless that could take more than `limit` bits."""
     if isinstance(outer, tuple) or len(inner) > NARROW:
@@ -183,7 +184,7 @@ def expand(
         used: Sequence[Polynomial] = list(compress(inner, degrees))
     else:
         used, degree, weights = inner, degree_of([outer]), outer.coeffs()
-    bits = degree * joint_height(used)
+    bits = degree * (inner_height or joint_height(used))
     if bits > 2**10:  # then a closer estimate is worth its time
         powers = zip(degrees if isinstance(outer, tuple) else outer.degrees(), inner, strict=True)
         bits = min(bits, sum(int(k) * height(p.coeffs()) for k, p in powers if k > 0))
@@ -194,7 +195,7 @@ def expand(
     if not isinstance(outer, tuple) and (
         comb(ring.nvars() + reach, reach) <= small
         or len(outer) * max([1, *map(len, inner)]) ** min(degree, 64) <= small
-        or (len(outer) > len(inner) and _box_terms(outer, inner, ring) <= small)
+        or _box_terms(outer, inner, ring) <= small
     ):
         return outer.compose(*inner, ctx=ring)
     return room.sum(

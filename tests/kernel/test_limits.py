@@ -163,3 +163,12 @@ def test_a_copy_of_each_coefficient_counts_against_one_polynomial_and_not_the_fi
     monkeypatch.setattr("certify.kernel.limits.MAX_BITS", 100 * 8 * 64)
     with pytest.raises(Unreadable, match="would take over"):
         decode(document)
+
+
+def test_a_product_of_squares_is_judged_by_the_terms_that_they_have():
+    ring = ring_of("abcd")
+    a, b, c, d = ring.gens()
+    base, zero = sum((a * b * c * d) ** k for k in range(11)), ring.constant(0)
+    proof = identity_of([Square(base + k) for k in range(4)], {(0, 1, 2, 3): fmpq(1)})
+    goal = (base * (base + 1) * (base + 2) * (base + 3)) ** 2
+    assert kernel_verdict(encode(Claim((), Statement(goal, ">=", zero)), proof)) == "valid"
