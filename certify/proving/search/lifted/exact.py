@@ -20,6 +20,8 @@ from certify.proving.search.terms import Terms, terms_of
 
 _TERMS_PER_LEMMA = 250
 """An identity with more factors than a file may name goes in pieces."""
+_MOST_SQUARES = 2000
+"""So does one with more squares than this, since the kernel holds them all at once."""
 
 
 @lru_cache(maxsize=1024)
@@ -49,6 +51,8 @@ class Draft:
         self.factors: list[Factor] = [*(side.fact for side in cell.sides), *table.polynomials, last]
         self.weights: dict[Product, fmpq] = {}
         self._times: dict[int, list[Polynomial]] = defaultdict(list)
+        self._lemmas: list[Lemma] = []
+        self._in_lemmas: list[Product] = []
 
     def numbered(self, factor: Factor) -> int:
         self.factors.append(factor)
@@ -77,7 +81,11 @@ class Draft:
 
     @property
     def used(self) -> set[int]:
-        return {index for product in self.weights for index in product}
+        return {index for product in (*self._in_lemmas, *self.weights) for index in product}
+
+    @property
+    def terms(self) -> int:
+        return len(self._in_lemmas) + len(self.weights)
 
     def remainder(self, goal: Polynomial) -> Terms:
         """What the terms so far leave of the goal. No multiple may be added after this."""
@@ -92,19 +100,24 @@ class Draft:
                     self.weights[self.numbered(fact), self.numbered(Square(times + shift))] = (
                         ONE / 4
                     )
+        if len(self.factors) > self._table.cutoff + _MOST_SQUARES:
+            self._move_to_lemmas()
         parts = [m.equality * m.times for m in self._multiples]
         return terms_of(goal - total([*parts, sum_of(self.factors, self.weights, ring)], ring))
 
     def proof(self, spare: fmpq) -> Proof:
         """Of goal - γ + spare, once it is completed."""
+        if len(set[int]().union(*self.weights)) > MAX_NAMES:
+            self._move_to_lemmas()
         weights = self.weights | {(): self.weights.get((), ZERO) + spare}
-        if len(self.used) <= MAX_NAMES:
-            return identity_of(self.factors, weights, self._multiples)
-        products, lemmas = sorted(weights), []
+        return with_lemmas(self._lemmas, identity_of(self.factors, weights, self._multiples))
+
+    def _move_to_lemmas(self) -> None:
+        """The terms so far, in pieces. Each piece's sum is then one factor."""
+        weights, products, self.weights = self.weights, sorted(self.weights), {}
+        self._in_lemmas += products
         for start in range(0, len(products), _TERMS_PER_LEMMA):
             piece = {p: weights[p] for p in products[start : start + _TERMS_PER_LEMMA]}
             value = sum_of(self.factors, piece, self._cell.ring)
-            lemmas.append(Lemma(value, identity_of(self.factors, piece)))
-        ones: dict[Product, fmpq] = {(index,): ONE for index in range(len(lemmas))}
-        values = [lemma.nonnegative for lemma in lemmas]
-        return with_lemmas(lemmas, identity_of(values, ones, self._multiples))
+            self._lemmas.append(Lemma(value, identity_of(self.factors, piece)))
+            self.add(ONE, (self.numbered(value),))

@@ -257,7 +257,7 @@ class _SemidefiniteCell(Node):
                 if self.lower >= cutoff or not was_enough:
                     break
             assert self._draft is not None
-            self.terms = len(self._draft.weights)
+            self.terms = self._draft.terms
 
     def proof(self, bound: fmpq) -> Proof:
         assert self._draft is not None

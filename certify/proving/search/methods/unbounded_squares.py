@@ -105,7 +105,7 @@ class _Root(Node):
         self, lower: fmpq, draft: Draft, work: float, again: Callable[[], Node | None]
     ) -> None:
         self.lower, self._draft, self._again = lower, draft, again
-        self.terms = len(draft.weights)
+        self.terms = draft.terms
         self.work = work + self.terms * SECONDS_PER_TERM
 
     def proof(self, bound: fmpq) -> Proof:
