@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from math import prod
 
 from benchmarks.problems import Problem, monomials_up_to, random_sum
@@ -69,25 +69,39 @@ def bilinear(rng: random.Random, size: int) -> Drawn:
     return random_sum(rng, rng.sample(pairs, size) + singles), rows
 
 
-def _chain(rng: random.Random, size: int) -> str:
-    """Rosenbrock's function or Broyden's tridiagonal one, with random weights."""
+def rosenbrock(rng: random.Random, size: int) -> str:
+    pairs = pairwise(_names(size))
+    return " + ".join(f"{rng.randint(50, 150)}*({x} - {w}^2)^2 + (1 - {x})^2" for w, x in pairs)
+
+
+def broyden(rng: random.Random, size: int) -> str:
+    """His tridiagonal function."""
     names = ["0", *_names(size), "0"]
-    triples = list(zip(names, names[1:], names[2:], strict=False))
-    if rng.random() < 0.5:
-        terms = [f"{rng.randint(50, 150)}*({x} - {w}^2)^2 + (1 - {x})^2" for w, x, _ in triples[1:]]
-    else:
-        terms = [f"{rng.randint(1, 3)}*((3-2*{x})*{x} - {w} - 2*{y} + 1)^2" for w, x, y in triples]
-    return " + ".join(terms)
+    triples = zip(names, names[1:], names[2:], strict=False)
+    return " + ".join(
+        f"{rng.randint(1, 3)}*((3-2*{x})*{x} - {w} - 2*{y} + 1)^2" for w, x, y in triples
+    )
+
+
+def _chain(rng: random.Random, size: int) -> str:
+    return (rosenbrock if rng.random() < 0.5 else broyden)(rng, size)
+
+
+def on_a_box(chained: str, size: int) -> Drawn:
+    """Multiplied out, or the squares as written would be the proof."""
+    return str(Reader([chained]).polynomial(0)), _within(size, -2, 2)
+
+
+def on_a_ball(chained: str, size: int) -> Drawn:
+    return chained, [" + ".join(f"{x}^2" for x in _names(size)) + " <= 1"]
 
 
 def chain(rng: random.Random, size: int) -> Drawn:
-    """Multiplied out, or the squares as written would be the proof."""
-    expanded = Reader([_chain(rng, size)]).polynomial(0)
-    return str(expanded), _within(size, -2, 2)
+    return on_a_box(_chain(rng, size), size)
 
 
 def ball(rng: random.Random, size: int) -> Drawn:
-    return _chain(rng, size), [" + ".join(f"{x}^2" for x in _names(size)) + " <= 1"]
+    return on_a_ball(_chain(rng, size), size)
 
 
 Generator = Callable[[random.Random, int], Drawn]

@@ -1,5 +1,6 @@
 """An identity that the search gathers must fit in a file."""
 
+import pytest
 from flint import fmpq
 
 import certify
@@ -9,10 +10,13 @@ from certify.kernel.proofs import Square
 from certify.proving.certificate import Certificate
 from certify.proving.search.cell import Cell, Side
 from certify.proving.search.fact_table import FactTable
+from certify.proving.search.lifted import exact
 from certify.proving.search.lifted.exact import Draft
 
 
-def test_more_squares_than_one_identity_may_name_are_saved_and_verified(tmp_path):
+@pytest.mark.parametrize("most", [exact._MOST_SQUARES, 2 * MAX_NAMES])
+def test_more_squares_than_an_identity_may_name_are_saved_and_verified(most, tmp_path, monkeypatch):
+    monkeypatch.setattr(exact, "_MOST_SQUARES", most)
     ring = ring_of(["x"])
     x, zero, one = ring.gen(0), ring.constant(0), ring.constant(1)
     bases = [x - k for k in range(MAX_NAMES + 1)]
