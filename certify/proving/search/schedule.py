@@ -52,7 +52,6 @@ _WIDTH_PER_TERM = 300  # a term stores every exponent, and this many cost as muc
 _BITS_PER_TERM = 1000  # and so do this many of its coefficient
 MAX_TERMS = 2_500_000  # a longer proof takes over 2 GB to write and check
 _MAX_STEP_SECONDS = 30  # so does a dearer program, to solve
-_MAX_UNBOXED_SECONDS = 1  # with no box there may be no bound, and the user should hear that soon
 _RUN_OFF, _RUN_OFF_SECONDS = 2**28, 0.01  # a point that went this far out hints that there is none
 _SCOUTING_STEPS = 30  # enough to cut the widest made-up box down to the size of a good point
 _TIGHT = 10**9  # a slack this many times under the first gap is lost in the solvers' tolerance
@@ -168,8 +167,7 @@ class Schedule:
         has_scouted = tree.steps >= _SCOUTING_STEPS or self._reaches(tree, self.incumbent.value)
         method = self._trees[tree]
         is_wanted = method.proves or not has_scouted
-        if longest == _MAX_UNBOXED_SECONDS and not method.needs_box_for_long_steps:
-            longest = _MAX_STEP_SECONDS
+        longest = longest if self.problem.is_boxed else min(longest, method.longest_unboxed_step)
         if not is_wanted or tree.next_cost + self._finishing(tree) >= longest:
             return False
         more = self._budget.to_finish(max(self._reserve(tree) - self.reserve, 0))
@@ -183,7 +181,7 @@ class Schedule:
             return _MAX_STEP_SECONDS
         moves = zip(self.incumbent.point, self.problem.inside, strict=True)
         has_run_off = any(abs(x) > _RUN_OFF * max(abs(start), ONE) for x, start in moves)
-        return _RUN_OFF_SECONDS if has_run_off else _MAX_UNBOXED_SECONDS
+        return _RUN_OFF_SECONDS if has_run_off else _MAX_STEP_SECONDS
 
     def _choose(self) -> None:
         """Keep the tree with the best bound; among equals, the shortest."""

@@ -274,7 +274,7 @@ def test_the_diagonal_leads_to_a_root_that_the_grid_misses(monkeypatch):
 def test_a_point_that_runs_off_ends_the_search_early(monkeypatch):
     unbounded = Case("x^4 + y^4 + z^4 - 4x*y*z^2", "", 0, work=0.4)
     assert "has no" in outcome_of(unbounded, monkeypatch)
-    monkeypatch.setattr(schedule, "_RUN_OFF_SECONDS", schedule._MAX_UNBOXED_SECONDS)
+    monkeypatch.setattr(schedule, "_RUN_OFF_SECONDS", inf)
     assert outcome_of(unbounded, monkeypatch) == "overworked"
 
 

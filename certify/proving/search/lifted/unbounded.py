@@ -31,7 +31,7 @@ from certify.proving.search.terms import Monomial, product_of_monomials, shifted
 
 Bases = Sequence[Sequence[Monomial]]
 
-_MOST_PAIRS = 500_000  # of monomials in one block
+_MOST_PAIRS = 500_000  # of monomials that share a block
 
 
 def bases_for(problem: Minimization) -> list[Bases]:

@@ -2,6 +2,7 @@
 
 This is Bertelè and Brioschi's nonserial dynamic programming. It wins on chains, bands and trees
 with many local minima, where a descent leaves a flaw every few dozen variables.
+A point that breaks a constraint counts as infinitely high.
 """
 
 from collections import defaultdict
@@ -58,17 +59,14 @@ class DynamicProgramming(Method):
 
     def trees(self) -> list[Tree]:
         entries = sum(self._levels ** len(clique) for clique in self._cliques)
-        cost = (
-            self.problem.ring.nvars() + len(self._facts)
-        ) * _AXIS_SECONDS + entries * _ENTRY_SECONDS
-        return [Tree(self._search, cost)]
+        tables = self.problem.ring.nvars() + len(self._facts)
+        return [Tree(self._search, tables * _AXIS_SECONDS + entries * _ENTRY_SECONDS)]
 
     def _search(self) -> None:
         centre, radii = self.problem.cell.centred.floats
         grid = centre[:, None] + radii[:, None] * np.linspace(-1, 1, self._levels)
-        for start in self.budget.paced(
-            [self._best_on(grid), *([] if self._facts else self._dips())]
-        ):
+        dips = [] if self._facts else list(self._dips())
+        for start in self.budget.paced([self._best_on(grid), *dips]):
             self.incumbent.descend_from(start)
 
     def _dips(self) -> Floats:

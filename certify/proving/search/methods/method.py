@@ -35,8 +35,8 @@ class Method(ABC):
     """Whether it is worth a try, once there is a proof, for a shorter one."""
     proves: ClassVar[bool] = True
     """False if its bounds hold on a made-up box only, so that it serves just to find points."""
-    needs_box_for_long_steps: ClassVar[bool] = True
-    """Whether, with no box, it is too unlikely to find a bound for the user to be kept waiting."""
+    longest_unboxed_step: ClassVar[float] = 1.0
+    """With no box there may be no bound, and the user should hear that soon."""
     needs_polyhedron: ClassVar[bool] = True
     """Whether it is of use only where linear inequalities are all the constraints."""
 

@@ -34,7 +34,8 @@ _NO_TRIANGLES = np.zeros(0, np.int64)
 
 class UnboundedSquares(SumsOfSquares):
     delay = 0.1
-    may_shorten = needs_box_for_long_steps = False
+    may_shorten = False
+    longest_unboxed_step = inf
 
     def accepts(self) -> bool:
         return not self.problem.is_boxed

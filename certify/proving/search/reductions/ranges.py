@@ -82,9 +82,8 @@ class FindRanges(Reduction):
         if len(cut.slopes) <= longest:
             return [cut]
         signs = {variable: 1 if slope > 0 else -1 for variable, slope in cut.slopes.items()}
-        if all(v in self._sides[sign] for v, sign in signs.items()) or not all(
-            v in self._sides[-sign] for v, sign in signs.items()
-        ):
+        is_wanted = any(v not in self._sides[sign] for v, sign in signs.items())
+        if not (is_wanted and all(v in self._sides[-sign] for v, sign in signs.items())):
             return [cut]
         terms: list[Term] = [
             (abs(cut.slopes[v]) / self._sides[-sign][v].slope, [self._sides[-sign][v].fact])
