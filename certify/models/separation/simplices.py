@@ -11,7 +11,7 @@ from certify.kernel.claims import Point, Polynomial
 from certify.proving.proof.terms import content
 from certify.proving.search.bernstein.simplices import Simplex
 from certify.proving.search.linear import Linear
-from certify.proving.search.reductions.components import connected
+from certify.proving.search.terms import connected
 
 MAX_VERTEX_TRIALS = 2_000  # small exact linear systems: a tenth of a second
 

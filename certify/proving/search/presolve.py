@@ -21,8 +21,7 @@ from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.written_squares import as_written
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ZERO
-from certify.proving.search.reductions.components import connected
-from certify.proving.search.terms import terms_of
+from certify.proving.search.terms import connected, terms_of
 from certify.proving.search.tree import Leaf, Tree
 from certify.proving.search.univariate import ERRORS, Separable, has_quick_roots
 

@@ -1,6 +1,6 @@
 """Polynomials as dictionaries, whose size does not grow with the number of the ring's variables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import comb, prod
 
@@ -52,6 +52,23 @@ def renumbered(terms: Terms, places: Mapping[int, int] | Sequence[int]) -> Terms
 
 def variables_in(terms: Terms) -> list[int]:
     return sorted({axis for monomial in terms for axis in monomial})
+
+
+def connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:
+    """For each variable that occurs, all those that links join it to."""
+    groups: dict[int, set[int]] = {}
+    for link in links:
+        joined = max(
+            (groups.setdefault(variable, {variable}) for variable in link), key=len, default=set()
+        )
+        for variable in link:
+            if variable not in joined:
+                moved = groups[variable]
+                joined |= moved
+                groups.update(dict.fromkeys(moved, joined))
+    distinct = {id(group): group for group in groups.values()}
+    listed = {key: tuple(sorted(group)) for key, group in distinct.items()}
+    return {variable: listed[id(group)] for variable, group in groups.items()}
 
 
 def degree_of(terms: Terms) -> int:

@@ -10,9 +10,8 @@ import numpy as np
 
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.points.system import to_float
-from certify.proving.search.reductions.components import connected
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.terms import Terms, variables_in
+from certify.proving.search.terms import Terms, connected, variables_in
 
 _SAME, _DISTINCT = 1e-6, 1e-3  # of a variable's scale: a part that is not distinct is only noise
 

@@ -15,7 +15,7 @@ from certify.proving.search.cell import Side
 from certify.proving.search.linear import variables_of
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE
-from certify.proving.search.terms import Terms, polynomial_of, renumbered, terms_of
+from certify.proving.search.terms import Terms, connected, polynomial_of, renumbered, terms_of
 
 _FEW_PAIRS = 1000  # of a component's variable and the whole problem's
 
@@ -123,20 +123,3 @@ class Components:
             return steps
         terms: list[Term] = [(spare, []), *((ONE, [step.nonnegative]) for step in steps)]
         return [*steps, Lemma(self._whole.objective - lower, identity_from(terms))]
-
-
-def connected(links: Sequence[Iterable[int]]) -> dict[int, tuple[int, ...]]:
-    """For each variable that occurs, all those that links join it to."""
-    groups: dict[int, set[int]] = {}
-    for link in links:
-        joined = max(
-            (groups.setdefault(variable, {variable}) for variable in link), key=len, default=set()
-        )
-        for variable in link:
-            if variable not in joined:
-                moved = groups[variable]
-                joined |= moved
-                groups.update(dict.fromkeys(moved, joined))
-    distinct = {id(group): group for group in groups.values()}
-    listed = {key: tuple(sorted(group)) for key, group in distinct.items()}
-    return {variable: listed[id(group)] for variable, group in groups.items()}

@@ -12,10 +12,10 @@ from certify.proving.proof.terms import identity_from, square_term
 from certify.proving.search.lifted.unbounded import bases_for
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO
-from certify.proving.search.reductions.components import connected
 from certify.proving.search.reductions.reduction import Reduction
 from certify.proving.search.terms import (
     Terms,
+    connected,
     polynomial_of,
     product_of_monomials,
     variables_in,

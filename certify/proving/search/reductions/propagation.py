@@ -26,9 +26,8 @@ from certify.proving.search.points.system import to_float
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO, simplest_between
 from certify.proving.search.reductions.assembly import assemble, cites
-from certify.proving.search.reductions.components import connected
 from certify.proving.search.reductions.reduction import Reduction
-from certify.proving.search.terms import Terms, polynomial_of, terms_of, variables_in
+from certify.proving.search.terms import Terms, connected, polynomial_of, terms_of, variables_in
 from certify.support.exact import to_fmpq
 
 _SPARE = fmpq(1, 16)  # of a range, given away for a short number: later programs win it back
