@@ -83,7 +83,21 @@ def test_unbounded(run, formula, constraints):
     assert (answer.status, answer.json["unbounded"], answer.json["bound"]) == (0, True, None)
 
 
-@pytest.mark.parametrize("constraints", ["2x = 1, x in Z", "x^2 + y^2 <= 1, x*y >= 1", "x^2 <= -1"])
+def test_equalities_that_leave_no_equation_for_squares():
+    assert certify.bound("x*y", "x*y = 0, y*z = 1").bound == 0
+    assert certify.prove("x^2 - z*y <= 2", "x = 0, x = 1, y + z >= 1").status == "proved"
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        "2x = 1, x in Z",
+        "x^2 + y^2 <= 1, x*y >= 1",
+        "x^2 <= -1",
+        "x = 1, y >= 0, y - 2x = 0, x^2 + y^2 = 3",
+        "x = 1, y = 2, x^2 + y^2 = 3, x*y >= 0",
+    ],
+)
 def test_empty(constraints):
     found = certify.bound("x", constraints)
     assert (found.empty, found.unbounded, found.bound) == (True, False, None)

@@ -58,6 +58,8 @@ def _needed(steps: Sequence[Lemma]) -> list[Lemma]:
     *earlier, last = steps
     keys = {id(step.nonnegative): _key(step.nonnegative) for step in earlier}
     lengths = {len(step.nonnegative) for step in earlier}
+    # A later p >= 0 must not stand in for an earlier p = 0 or p > 0.
+    stronger = {keys[id(step.nonnegative)] for step in earlier if step.sign != ">="}
 
     def cited_by(step: Lemma) -> set[Hashable]:
         facts = {id(f): f for f in _facts_in(step.proof) if len(f) in lengths}
@@ -67,7 +69,7 @@ def _needed(steps: Sequence[Lemma]) -> list[Lemma]:
     needed, used = [last], cited_by(last) if earlier else set()
     for step in reversed(earlier):
         if (key := keys[id(step.nonnegative)]) in used:
-            used.remove(key)
+            used -= {key} - stronger
             used |= cited_by(step) if step is not steps[0] else set()
             needed.append(step)
     return needed[::-1]

@@ -114,7 +114,8 @@ class _Solver:
 
     def squares(self, shape: Sequence[Summand]) -> Attempt[list[WeightedSquare]]:
         spans = spans_of(Equations(self.algebra, shape))
-        if not _is_promising(spans):
+        # Equalities may leave no equation at all, as when they contradict each other.
+        if not _is_promising(spans) or not len(spans[0].equations.columns[0]):
             return None
         self._guesses = _GUESSES
         spans = vanishing(spans, self.zeros)
