@@ -10,7 +10,7 @@ from certify.kernel.claims import Polynomial
 from certify.proving.proof.building import Product
 from certify.proving.proof.terms import Term, square_term
 from certify.proving.search.cell import Side
-from certify.proving.search.rationals import ZERO
+from certify.proving.search.rationals import ZERO, longest_bits
 from certify.proving.search.terms import Terms, shifted, terms_of, variables_in
 
 Sides = Mapping[int, Side]
@@ -83,17 +83,14 @@ def without_unbounded(
     degrees: dict[int, int] = {}
     for monomial in terms_of(polynomial):
         degrees |= {i: max(degrees.get(i, 0), monomial.count(i)) for i in monomial if i != kept}
-    most_terms, most_bits = len(polynomial) + _MOST_NEW_TERMS, 2 * (_bits(polynomial) + _MOST_BITS)
+    most_terms = len(polynomial) + _MOST_NEW_TERMS
+    most_bits = 2 * (longest_bits(polynomial.coeffs()) + _MOST_BITS)
     for axis in sorted(degrees, key=lambda i: (degrees[i], i)):
-        if len(polynomial) > most_terms or _bits(polynomial) > most_bits:
-            break
         if (2 * axis in sides) + (2 * axis + 1 in sides) <= most_sides:
+            if len(polynomial) > most_terms or longest_bits(polynomial.coeffs()) > most_bits:
+                break
             polynomial = completed_in(polynomial, axis, squares)
     return polynomial
-
-
-def _bits(polynomial: Polynomial) -> int:
-    return max(map(fmpq.height_bits, polynomial.coeffs()), default=0)
 
 
 def completed_in(polynomial: Polynomial, axis: int, squares: list[Term]) -> Polynomial:

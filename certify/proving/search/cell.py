@@ -45,7 +45,8 @@ class Frame:
         ]
 
     @cached_property
-    def _inverse(self) -> list[Polynomial]:
+    def coordinates(self) -> list[Polynomial]:
+        """Each u, in terms of x."""
         return [
             (u - x) / step
             for u, x, step in zip(self.ring.gens(), self.origin, self.steps, strict=True)
@@ -60,7 +61,7 @@ class Frame:
         return substitute(polynomial, self._images)
 
     def lift(self, local: Polynomial) -> Polynomial:
-        return local.compose(*self._inverse, ctx=self.ring)
+        return local.compose(*self.coordinates, ctx=self.ring)
 
     def coefficients(self, fact: Linear) -> list[fmpq]:
         """A linear fact's local constant and slopes, more quickly than by `local`."""

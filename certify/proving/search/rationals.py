@@ -69,6 +69,11 @@ def on_grid(number: float, bits: int) -> fmpq:
     return fmpq(round(number * 2.0**bits), 2**bits)
 
 
+def longest_bits(numbers: Iterable[fmpq]) -> int:
+    """Of any numerator or denominator."""
+    return max(map(fmpq.height_bits, numbers), default=0)
+
+
 def largest(numbers: Iterable[fmpq]) -> fmpq:
     """The greatest absolute value, or 1 where there is nothing to scale."""
     return max(map(abs, numbers), default=ZERO) or ONE

@@ -27,7 +27,7 @@ from certify.proving.search.methods.unbounded_squares import UnboundedSquares
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
 from certify.proving.search.problem import Minimization
-from certify.proving.search.rationals import ONE, ZERO, magnitude
+from certify.proving.search.rationals import ONE, ZERO, longest_bits, magnitude
 from certify.proving.search.tree import SECONDS_PER_TERM, Tree
 
 METHODS: list[type[Method]] = [
@@ -81,8 +81,7 @@ class Schedule:
         ]
         self._trees: dict[Tree, Method] = {}
         self._took: dict[Tree, float] = {}  # its last step, which matters only near the deadline
-        bits = max(map(fmpq.height_bits, problem.objective.coeffs()), default=0)
-        self._number_rate = 1 + bits // _BITS_PER_TERM
+        self._number_rate = 1 + longest_bits(problem.objective.coeffs()) // _BITS_PER_TERM
         self._widest_gap = ZERO
         self._worst_root: fmpq | None = None
 

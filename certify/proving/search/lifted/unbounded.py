@@ -105,7 +105,7 @@ class UnboundedAnsatz(Ansatz):
 
         @cache
         def value_of(m: Monomial) -> Polynomial:
-            return prod([(ring.gen(i) - origin[i]) / steps[i] for i in m], start=ring.constant(1))
+            return prod([self._frame.coordinates[i] for i in m], start=ring.constant(1))
 
         pairs, margins = _pairs_by_product(self.bases), dict[Monomial, fmpq]()
         rest, squares = draft.remainder(self.table.objective), []

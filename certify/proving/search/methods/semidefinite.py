@@ -41,6 +41,7 @@ if TYPE_CHECKING:  # they need SciPy, which small problems are spared
     from certify.proving.search.lifted.putinar import CellRelaxation, MomentRelaxation
     from certify.proving.search.solvers.moments import MomentSolution
 
+NO_TRIANGLES = np.zeros(0, np.int64)
 _ORDERS = 3  # from the least that the degree allows
 _USUAL_STEPS = 11
 _WORTH_A_LEAN_TRY = 300  # monomials; with fewer, the full bases are as quick and much stronger
@@ -141,7 +142,7 @@ class SumsOfSquares(Method):
             from certify.proving.search.lifted.putinar import MomentRelaxation
 
             shared = MomentRelaxation(ansatz())
-            return self.node(shared, self.problem.cell, np.zeros(0, np.int64))
+            return self.node(shared, self.problem.cell, NO_TRIANGLES)
 
         return Tree(root, root_cost(count, sizes, multiplied), handicap)
 

@@ -16,7 +16,7 @@ from certify.kernel.proofs import Proof
 from certify.proving.search.cell import Frame
 from certify.proving.search.lifted.exact import Draft
 from certify.proving.search.lifted.unbounded import Bases, UnboundedAnsatz, bases_for
-from certify.proving.search.methods.semidefinite import SumsOfSquares, root_cost
+from certify.proving.search.methods.semidefinite import NO_TRIANGLES, SumsOfSquares, root_cost
 from certify.proving.search.rationals import ONE, magnitude
 from certify.proving.search.tree import SECONDS_PER_TERM, Branches, Node, Tree, unchanged
 from certify.support.exact import to_fmpq
@@ -29,7 +29,6 @@ _ACCURACY = 1e-10
 _LEAST_MARGIN, _WIDE_MARGIN = 1e-12, 1e-5
 _ERRORS_PER_SQUARE = 10  # about how many monomials' errors one margin pays for
 _GRID = 32  # parts of a step, to which the origin is rounded
-_NO_TRIANGLES = np.zeros(0, np.int64)
 
 
 class UnboundedSquares(SumsOfSquares):
@@ -57,7 +56,7 @@ class UnboundedSquares(SumsOfSquares):
             return None
         ansatz = UnboundedAnsatz(problem, bases, frame)
         relaxation = CellRelaxation(MomentRelaxation(ansatz), cell)
-        best, work = relaxation.solve(_NO_TRIANGLES, _ACCURACY, inf, self.budget)
+        best, work = relaxation.solve(NO_TRIANGLES, _ACCURACY, inf, self.budget)
         if best is None or not best.error < 1:
             return None
         self.seek_points(relaxation, best, to_fmpq(best.bound * relaxation.unit), is_root=True)
@@ -76,13 +75,13 @@ class UnboundedSquares(SumsOfSquares):
         """
         from certify.proving.search.solvers.projection import mixed, residual
 
-        error = np.abs(residual(relaxation.program(_NO_TRIANGLES), best)[1:]).max()
+        error = np.abs(residual(relaxation.program(NO_TRIANGLES), best)[1:]).max()
         margin = min(max(_ERRORS_PER_SQUARE * error, _LEAST_MARGIN), _WIDE_MARGIN)
         relaxation.goal[relaxation.shared.lifting.columns_of(list(ansatz.roots))] -= _WIDE_MARGIN
-        wide, _ = relaxation.solve(_NO_TRIANGLES, _WIDE_MARGIN / 100, inf, self.budget)
+        wide, _ = relaxation.solve(NO_TRIANGLES, _WIDE_MARGIN / 100, inf, self.budget)
         if wide is None or not wide.error < 1:
             return None
-        return relaxation.draft(mixed(best, wide, margin / _WIDE_MARGIN), _NO_TRIANGLES, margin)
+        return relaxation.draft(mixed(best, wide, margin / _WIDE_MARGIN), NO_TRIANGLES, margin)
 
     def _frame(self) -> Frame:
         """With short numbers, near the best point and within the sides that there are."""

@@ -84,10 +84,17 @@ class Components:
         facts[:0] = [side.fact for side in ends if side and not side.is_implied]
         integers = frozenset(axis for axis, v in enumerate(group) if v in whole.integers)
         inside = tuple(whole.inside[variable] for variable in group)
-        own = Minimization(
-            polynomial(objective), facts, equalities, integers, hints, lows, highs, inside
+        return Minimization(
+            polynomial(objective),
+            facts,
+            equalities,
+            integers,
+            hints,
+            lows,
+            highs,
+            inside,
+            is_for_squares=whole.is_for_squares,
         )
-        return replace(own, is_for_squares=True) if whole.is_for_squares else own
 
     def invert_point(self, points: Iterable[Sequence[fmpq]]) -> Point:
         pairs = zip(self._groups, points, strict=True)
