@@ -1,6 +1,7 @@
 """The checker. `check` returns only if the proof establishes the claim."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, get_args
 
 from flint import fmpq
@@ -22,6 +23,7 @@ from certify.kernel.claims import (
     sparse_terms,
 )
 from certify.kernel.formulas import Reading, read_claim
+from certify.kernel.gram import SquareTable, TabledSquare, gathered
 from certify.kernel.limits import (
     Room,
     degree_of,
@@ -55,6 +57,7 @@ from certify.kernel.proofs import (
 from certify.kernel.scope import Scope
 
 _RULES = frozenset(get_args(Proof))  # a subclass could answer for itself what a rule assumes
+_SQUARES = frozenset([Square, TabledSquare])
 _LOW_HEIGHT = 160  # bits: up to here, a rough estimate of a size is as good as a close one
 
 
@@ -222,8 +225,8 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     target, ring, over = goal.polynomial, goal.polynomial.context(), identity.over
     check_lists(place, factors, multiples)
     check_permutations(over, ring, f"{place}.over")
-    values, bits = _values(factors, ring, scope, over or [()], f"{place}.factors")
-    weights = _weights(terms, len(values), f"{place}.terms")
+    _check_factors(factors, ring, scope, over or [()], f"{place}.factors")
+    weights = _weights(terms, len(factors), f"{place}.terms")
     if weights and min(map(fmpq.numer, weights)) < 0:
         raise Rejected(f"{place}.terms", f"the coefficient {min(weights)!s:.500} is negative")
     if goal.sign == "=" and len(terms):
@@ -239,7 +242,7 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
         for equality in (permuted(multiple.equality, permutation) for permutation in over or [()]):
             if not scope.knows(Fact(equality, "=")):
                 raise Rejected(f"{place}.multiples", f"{shown(equality)} = 0 is not a constraint")
-    total = expand(terms, values, ring, place, inner_height=bits if type(terms) is tuple else None)
+    total = _multiplied_out(factors, terms, ring, place)
     if not multiples and not over and total == target:
         return
     summands, equalities = (
@@ -281,37 +284,57 @@ def _weights(terms: Polynomial | SparseTerms, count: int, place: str) -> list[fm
     return list(weights.values())
 
 
-def _values(
+def _check_factors(
     factors: Sequence[Polynomial | Square],
     ring: Ring,
     scope: Scope,
     over: Sequence[Permutation],
     place: str,
-) -> tuple[list[Polynomial], int | None]:
-    """What the factors stand for. Each is non-negative, however permuted, where the facts hold.
-
-    With it comes a bound on their joint height, if a small one was had on the way.
-    """
-    bases: list[Any] = [factor.base if type(factor) is Square else factor for factor in factors]
-    check_ring(ring, place, *bases)
-    facts: list[Any] = [factor for factor in factors if type(factor) is not Square]
+) -> None:
+    """Each is non-negative, however permuted, where the facts hold."""
+    facts: list[Any] = [factor for factor in factors if type(factor) not in _SQUARES]
+    check_ring(ring, place, *facts)
+    if len(facts) < len(factors):
+        check_ring(ring, place, *[factor.base for factor in factors if type(factor) is Square])
+        for table in {factor.table for factor in factors if type(factor) is TabledSquare}:
+            if type(table) is not SquareTable or table.ring is not ring:
+                raise Unreadable(place, f"expected squares in {ring.names()!s:.200}")
     for permutation in over:
         images = (permuted(p, permutation) for p in facts) if permutation else facts
         for p in scope.unsigned(images):
             raise _no_fact(Fact(p), place)
-    squared = [factor.base for factor in factors if type(factor) is Square]
-    known = None
+
+
+def _multiplied_out(
+    factors: Sequence[Polynomial | Square], terms: Polynomial | SparseTerms, ring: Ring, place: str
+) -> Polynomial:
+    if type(terms) is tuple and TabledSquare in map(type, factors):
+        with suppress(Unreadable):  # the squares may have room one by one, though not together
+            return _expanded(*gathered(factors, terms, place), ring, place, is_rough=True)
+    return _expanded(factors, terms, ring, place)
+
+
+def _expanded(
+    factors: Sequence[Polynomial | Square],
+    terms: Polynomial | SparseTerms,
+    ring: Ring,
+    place: str,
+    is_rough: bool = False,
+) -> Polynomial:
+    values: list[Any] = list(factors)
+    squared = {i: factor.base for i, factor in enumerate(values) if type(factor) in _SQUARES}
+    known = None  # a bound on the values' joint height, if a small one is had on the way
     if squared:
-        if (bits := joint_height(bases)) <= _LOW_HEIGHT:
-            known = 2 * bits
+        bits = joint_height([squared.get(i, factor) for i, factor in enumerate(values)])
+        if is_rough or bits <= _LOW_HEIGHT:
+            known = 2 * bits if type(terms) is tuple else None
         else:
-            bits = max([height(base.coeffs()) for base in squared])
-        room = Room(ring, 2 * bits, 2 * degree_of(squared), place)
-        for index, factor in enumerate(factors):
-            if type(factor) is Square:
-                bases[index] = square = room.product([(factor.base, 2)])
-                room.terms -= len(square)
-    return bases, known
+            bits = max([height(base.coeffs()) for base in squared.values()])
+        room = Room(ring, 2 * bits, 2 * degree_of(squared.values()), f"{place}.factors")
+        for index, base in squared.items():
+            values[index] = room.product([(base, 2)])
+            room.terms -= len(values[index])
+    return expand(terms, values, ring, place, inner_height=known)
 
 
 def _is_nonzero(factor: Polynomial | Square, scope: Scope, over: Sequence[Permutation]) -> bool:

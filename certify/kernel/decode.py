@@ -19,6 +19,7 @@ from certify.kernel.claims import (
     ring_of,
 )
 from certify.kernel.formulas import Glossary
+from certify.kernel.gram import SquareTable, TabledSquare
 from certify.kernel.points import Enclosure, Witness
 from certify.kernel.values import (
     members,
@@ -75,6 +76,7 @@ class _Decoder:
         self.names = names_in([*variables, *defined], "variables")
         self.positions = {name: position for position, name in enumerate(self.names)}
         self.ring, self.room = ring_of(self.names), limits.MAX_FILE_BITS
+        self.table_room = limits.MAX_TABLE_BITS
         self.seen: dict[str, Polynomial] = {}  # cells repeat their facts and forms
         self.definitions = _each(listed, self.definition, "definitions")
         self.glossary = Glossary(self.ring, self.definitions)
@@ -177,6 +179,29 @@ class _Decoder:
                 return proofs.Square(self.polynomial(value["square"], place))
         raise Unreadable(place, 'expected {"fact": polynomial} or {"square": polynomial}')
 
+    def factors(self, value: dict[str, Any], place: str) -> tuple[Polynomial | proofs.Square, ...]:
+        rows = self.rows(value, place) if len(value) > limits.SHORT else {}
+        return tuple([rows.get(n) or self.factor(f, f"{place}.{n}") for n, f in value.items()])
+
+    def rows(self, factors: dict[str, Any], place: str) -> dict[str, TabledSquare]:
+        """The short squares, if there are many and one table can hold them."""
+        bases = {
+            name: base
+            for name, factor in factors.items()
+            if type(factor) is dict
+            and len(factor) == 1
+            and type(base := factor.get("square")) is dict
+            and len(base) <= limits.SHORT
+        }
+        if len(bases) <= limits.SHORT:
+            return {}
+        try:
+            table = SquareTable(bases.values(), self.ring, place, self.table_room)
+        except Unreadable:  # any fault is named when they are read one by one
+            return {}
+        self.table_room -= table.size
+        return {name: TabledSquare(table, index) for index, name in enumerate(bases)}
+
     def multiple(self, value: Any, place: str) -> proofs.Multiple:
         equality, times = members(value, place, "equality times")
         return proofs.Multiple(self.polynomial(equality, place), self.polynomial(times, place))
@@ -212,7 +237,7 @@ class _Decoder:
                 _, factors, terms = members(step, place, "rule factors terms", optional)
                 names = names_in(list(typed(factors, dict, place)), f"{place}.factors")
                 return proofs.Identity(
-                    tuple([self.factor(factors[n], f"{place}.factors.{n}") for n in names]),
+                    self.factors(factors, f"{place}.factors"),
                     self.products(terms, names, f"{place}.terms"),
                     _each(step.get("multiples", []), self.multiple, f"{place}.multiples"),
                     self.over(step, place),

@@ -5,8 +5,9 @@ An estimate here decides only whether and how to multiply out, never what the re
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import compress
+from itertools import compress, islice
 from math import comb, prod
+from operator import add, mul
 
 from flint import fmpq, fmpz
 
@@ -23,6 +24,7 @@ MAX_NUMBER_BITS = 2**25
 MAX_BITS = 2**31  # of one polynomial
 MAX_KEPT_BITS = 2**32  # of a claim's facts, and again of what a proof makes on the way to one step
 MAX_FILE_BITS = 2**33
+MAX_TABLE_BITS = 2**30  # of all tables of squares in a file; further squares are read one by one
 MAX_WORK = 2**32
 COPY_BITS = 448  # of Python's copy of a coefficient, which a file's polynomials do not keep
 SPARSE_TERM_BITS, SPARSE_POWER_BITS = 1280, 64  # of Python's objects
@@ -97,6 +99,15 @@ def total(parts: Iterable[Polynomial], ring: Ring, room: "Room | None" = None) -
     return sums[0] if len(sums) == 1 else sum(reversed(sums), ring.constant(0))
 
 
+def combination(
+    parts: Iterable[Polynomial], scales: Iterable[fmpz | int], ring: Ring
+) -> Polynomial:
+    """The sum of short parts, such as monomials, each times its scale."""
+    terms = map(mul, parts, scales)
+    runs = [reduce(add, islice(terms, 2 * SHORT), first) for first in terms]
+    return runs[0] if len(runs) == 1 else total(runs, ring)
+
+
 class Room:
     """Room for polynomials in `ring`, with at most that degree, and `bits` in a coefficient."""
 
@@ -127,7 +138,8 @@ class Room:
             box = [0] * self.ring.nvars()
             for p, k in powers:
                 box = [side + k * int(d) for side, d in zip(box, p.degrees(), strict=True)]
-            self.allow(min(comb(self.ring.nvars() + degree, degree), prod(d + 1 for d in box)))
+            sides = [d + 1 for d in box if d > 0]  # of the variables that occur
+            self.allow(min(comb(len(sides) + degree, degree), prod(sides)))
         elif not count:
             return self.ring.constant(0)
         product = None

@@ -3,9 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
-from operator import add, mul
+from itertools import groupby
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
@@ -18,6 +19,7 @@ _NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
 _EXPONENT = re.compile(r"[1-9][0-9]{0,8}")
 _ONE = fmpz(1)
 _SMALL = {str(k): fmpz(k) for k in range(-256, 257)}  # most coefficients of facts and squares
+FEW_DIGITS = 200  # which Python reads sooner than python-flint does
 _WIDE = 32  # in more variables than this, a list of every exponent costs more than arithmetic
 
 
@@ -70,7 +72,10 @@ def number(text: Any, place: str) -> fmpq:
         raise Unreadable(place, f'expected an exact number in quotes, such as "-1/3", not {shown}')
     if len(text) > limits.MAX_DIGITS:
         raise Unreadable(place, f"a number is longer than {limits.MAX_DIGITS} characters")
-    return fmpq(text)
+    if len(text) > FEW_DIGITS:
+        return fmpq(text)
+    numerator, _, denominator = text.partition("/")
+    return fmpq(int(numerator), int(denominator or 1))
 
 
 def point(value: Any, ring: Ring, place: str) -> Point:
@@ -82,7 +87,7 @@ def polynomial(value: Any, ring: Ring, place: str, names: Sequence[str] = ()) ->
     return sized_polynomial(value, ring, place, tuple(names))[0]
 
 
-def _over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[fmpz], fmpz]:
+def over_one_denominator(texts: Collection[Any], place: str) -> tuple[Iterator[fmpz], fmpz]:
     """The numerators, each made only when it is asked for, and their denominator."""
     try:
         return iter(list(map(_SMALL.__getitem__, texts))), _ONE
@@ -107,23 +112,40 @@ def sized_polynomial(
     value: Any, ring: Ring, place: str, names: tuple[str, ...] = ()
 ) -> tuple[Polynomial, int]:
     """The polynomial, and the bits that it takes beyond its text."""
-    integers, common = _over_one_denominator(typed(value, dict, place).values(), place)
+    integers, common = over_one_denominator(typed(value, dict, place).values(), place)
     bits, width, reader = common.bit_length(), ring.nvars(), _monomial_reader(ring, names)
     sparse = width > _WIDE or bits > 2**12  # `from_dict` would be quadratic
-    monomials, degree = [], 0
-    if not sparse:
-        monomials = _distinct(value, reader.exponents, place)
-    elif not reader.linear.issuperset(value):
-        degree, _ = max(_distinct(value, reader.powers, place))
+    exponents = [] if sparse else _distinct(value, reader.exponents, place)
+    degree = reader.degree(value, place) if sparse else 0
     size = len(value) * limits.bits_per_term(bits, width, degree)
     if size > limits.MAX_BITS:
         raise Unreadable(place, f"this would take over {limits.MAX_BITS >> 23} MiB")
-    if sparse:
-        terms = map(mul, map(reader.polynomial, value), integers)
-        whole = reduce(add, terms) if 0 < len(value) <= limits.SHORT else limits.total(terms, ring)
+    if degree > 1 and 3 * len({text.rpartition("*")[0] for text in value}) < len(value):
+        whole = limits.total(_runs(value, integers, reader, ring), ring)
+    elif sparse:
+        whole = limits.combination(map(reader.polynomial, value), integers, ring)
     else:
-        whole = ring.from_dict(dict(zip(monomials, integers, strict=True)))
+        whole = ring.from_dict(dict(zip(exponents, integers, strict=True)))
     return whole / common if bits > 1 else whole, size - len(value) * limits.COPY_BITS
+
+
+def _runs(
+    texts: Iterable[str], numerators: Iterable[fmpz], reader: "_MonomialReader", ring: Ring
+) -> Iterator[Polynomial]:
+    """Neighbours that differ only in their last power are added before they are multiplied."""
+    terms = ((*text.rpartition("*"), c) for text, c in zip(texts, numerators, strict=True))
+    for shared, run in groupby(terms, itemgetter(0)):
+        _, _, lasts, scales = zip(*run, strict=True)
+        inner = limits.combination(map(reader.polynomial, lasts), scales, ring)
+        yield reader.polynomial(shared) * inner if shared else inner
+
+
+def monomials_in(
+    texts: Collection[str], ring: Ring, place: str
+) -> tuple[Iterator[Polynomial], int]:
+    """Distinct monomials, each made only when it is asked for, and a bound on their degree."""
+    reader = _monomial_reader(ring, ())
+    return map(reader.polynomial, texts), reader.degree(texts, place)
 
 
 def sparse_polynomial(value: Any, ring: Ring, place: str, names: tuple[str, ...]) -> SparseTerms:
@@ -145,13 +167,17 @@ def _distinct(texts: Collection[str], read: Callable[[str], Any], place: str) ->
 class _MonomialReader(NamedTuple):
     """Reads a monomial as its degree and its powers, as all its exponents, or as a polynomial.
 
-    The last is for a text that is in `linear`, or that `powers` has accepted.
+    The last is for a text that is in `linear`, or that `powers` has accepted, or a part of one.
     """
 
     linear: frozenset[str]  # no two of these texts are the same monomial
     powers: Callable[[str], tuple[int, Powers]]
     exponents: Callable[[str], tuple[int, ...]]
     polynomial: Callable[[str], Polynomial]
+
+    def degree(self, texts: Collection[str], place: str) -> int:
+        """Bounds the degree of these monomials, which must be well formed and distinct."""
+        return 1 if self.linear.issuperset(texts) else max(_distinct(texts, self.powers, place))[0]
 
 
 @lru_cache(maxsize=64)

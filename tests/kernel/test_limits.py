@@ -4,6 +4,8 @@ import json
 import random
 import subprocess
 import sys
+from collections import Counter
+from itertools import combinations_with_replacement
 
 import pytest
 from flint import fmpq, fmpz
@@ -122,6 +124,22 @@ def test_unrelated_denominators_are_read_exactly():
     assert polynomial(written, ring_of(["x"]), "p").to_dict() == expected
 
 
+@pytest.mark.parametrize("is_shuffled", [False, True])
+@pytest.mark.parametrize("degree", [2, 3, 4])
+def test_a_polynomial_in_many_variables_is_read_exactly_in_any_order(degree, is_shuffled):
+    rng, ring = random.Random(degree), ring_of([f"x{n}" for n in range(40)])
+    letters = sorted(rng.sample(range(40), 12))
+    products = [m for k in range(degree + 1) for m in combinations_with_replacement(letters, k)]
+    if is_shuffled:
+        rng.shuffle(products)
+    written, expected = {}, {}
+    for powers in map(Counter, products):
+        c = fmpq(rng.randint(-9, 9), rng.randint(1, 6))
+        text = "*".join(f"x{n}^{k}" if k > 1 else f"x{n}" for n, k in powers.items())
+        written[text or "1"], expected[tuple(powers[n] for n in range(40))] = str(c), c
+    assert polynomial(written, ring, "p") == ring.from_dict(expected)
+
+
 @pytest.mark.parametrize("width", [0, 3, 70])
 def test_expand_agrees_with_flint(width):
     rng, ring = random.Random(width), ring_of(["x", "y"])
@@ -163,6 +181,13 @@ def test_a_copy_of_each_coefficient_counts_against_one_polynomial_and_not_the_fi
     monkeypatch.setattr("certify.kernel.limits.MAX_BITS", 100 * 8 * 64)
     with pytest.raises(Unreadable, match="would take over"):
         decode(document)
+
+
+def test_a_product_is_judged_by_the_variables_that_it_has():
+    ring = ring_of([f"x{n}" for n in range(30)])
+    base, zero = (1 + sum(ring.gens()[:8])) ** 2, ring.constant(0)
+    proof = identity_of([Square(base + k) for k in range(3)], {(0, 1, 2): fmpq(1)})
+    check(Claim((), Statement((base * (base + 1) * (base + 2)) ** 2, ">=", zero)), proof)
 
 
 def test_a_product_of_squares_is_judged_by_the_terms_that_they_have():
