@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, get_args
 
 from flint import fmpq
@@ -232,8 +233,9 @@ def _check_identity(identity: Identity, goal: Fact, scope: Scope, place: str) ->
     if goal.sign == "=" and len(terms):
         raise Rejected(f"{place}.terms", "an equality must follow from multiples alone")
     if goal.sign in (">", "!="):
-        nonzero = [_is_nonzero(factor, scope, over or [()]) for factor in factors]
-        if not any(all(nonzero[i] for i, _ in monomial) for monomial, _ in sparse_terms(terms)):
+        is_nonzero = cache(lambda i: _is_nonzero(factors[i], scope, over or [()]))
+        monomials = sorted((monomial for monomial, _ in sparse_terms(terms)), key=len)
+        if not any(all(is_nonzero(i) for i, _ in monomial) for monomial in monomials):
             raise Rejected(f"{place}.terms", "no term is known to be strictly positive")
     for multiple in multiples:
         if type(multiple) is not Multiple:
@@ -321,20 +323,21 @@ def _expanded(
     place: str,
     is_rough: bool = False,
 ) -> Polynomial:
+    """A rough estimate of its size is quicker, and may refuse what a close one allows."""
     values: list[Any] = list(factors)
     squared = {i: factor.base for i, factor in enumerate(values) if type(factor) in _SQUARES}
     known = None  # a bound on the values' joint height, if a small one is had on the way
     if squared:
         bits = joint_height([squared.get(i, factor) for i, factor in enumerate(values)])
         if is_rough or bits <= _LOW_HEIGHT:
-            known = 2 * bits if type(terms) is tuple else None
+            known = 2 * bits
         else:
             bits = max([height(base.coeffs()) for base in squared.values()])
         room = Room(ring, 2 * bits, 2 * degree_of(squared.values()), f"{place}.factors")
         for index, base in squared.items():
             values[index] = room.product([(base, 2)])
             room.terms -= len(values[index])
-    return expand(terms, values, ring, place, inner_height=known)
+    return expand(terms, values, ring, place, inner_height=known if type(terms) is tuple else None)
 
 
 def _is_nonzero(factor: Polynomial | Square, scope: Scope, over: Sequence[Permutation]) -> bool:

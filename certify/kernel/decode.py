@@ -179,11 +179,14 @@ class _Decoder:
                 return proofs.Square(self.polynomial(value["square"], place))
         raise Unreadable(place, 'expected {"fact": polynomial} or {"square": polynomial}')
 
-    def factors(self, value: dict[str, Any], place: str) -> tuple[Polynomial | proofs.Square, ...]:
-        rows = self.rows(value, place) if len(value) > limits.SHORT else {}
-        return tuple([rows.get(n) or self.factor(f, f"{place}.{n}") for n, f in value.items()])
+    def factors(
+        self, value: dict[str, Any], terms: Any, place: str
+    ) -> tuple[Polynomial | proofs.Square, ...]:
+        is_sparse = type(terms) is dict and limits.is_sparse(len(value), len(terms))
+        tabled = self.tabled(value, place) if is_sparse else {}
+        return tuple([tabled.get(n) or self.factor(f, f"{place}.{n}") for n, f in value.items()])
 
-    def rows(self, factors: dict[str, Any], place: str) -> dict[str, TabledSquare]:
+    def tabled(self, factors: dict[str, Any], place: str) -> dict[str, TabledSquare]:
         """The short squares, if there are many and one table can hold them."""
         bases = {
             name: base
@@ -237,7 +240,7 @@ class _Decoder:
                 _, factors, terms = members(step, place, "rule factors terms", optional)
                 names = names_in(list(typed(factors, dict, place)), f"{place}.factors")
                 return proofs.Identity(
-                    self.factors(factors, f"{place}.factors"),
+                    self.factors(factors, terms, f"{place}.factors"),
                     self.products(terms, names, f"{place}.terms"),
                     _each(step.get("multiples", []), self.multiple, f"{place}.multiples"),
                     self.over(step, place),

@@ -19,27 +19,32 @@ from certify.kernel.proofs import Square
 from certify.kernel.values import FEW_DIGITS, monomials_in, over_one_denominator
 
 _Written = dict[str, str]  # a polynomial's JSON form
+# Past these, squaring each base as a polynomial is the quicker way.
+_MOST_USES = 2  # of a square, on average
+_LEAST_SHARING = 3  # bases to a monomial, on average
 
 
 class SquareTable:
     """Short bases as they are written, with each monomial and each number read once for them all.
 
-    It is refused unless they are well formed, have short numbers and one spelling for each
-    monomial, and would take at most `limit` bits as polynomials.
+    It is refused unless they are well formed, have short numbers, share their monomials with one
+    spelling for each, and would take at most `limit` bits as polynomials.
     """
 
     def __init__(self, bases: Iterable[dict[str, Any]], ring: Ring, place: str, limit: int) -> None:
         self.ring = ring
         self.bases: tuple[_Written, ...] = tuple(map(dict.copy, bases))
         texts = list(chain.from_iterable(map(dict.values, self.bases)))
+        written = set(chain.from_iterable(self.bases))
+        if len(texts) < _LEAST_SHARING * len(written):
+            raise Unreadable(place, "expected bases that share their monomials")
         if set(map(type, texts)) != {str} or max(map(len, numbers := set(texts))) > FEW_DIGITS:
             raise Unreadable(place, "expected short numbers")
         numerators, self.denominator = over_one_denominator(numbers, place)
-        if self.denominator > 10**FEW_DIGITS or max(map(len, self.bases)) > SHORT:
-            raise Unreadable(place, "expected short bases, with a short common denominator")
+        if self.denominator > 10**FEW_DIGITS:
+            raise Unreadable(place, "expected a short common denominator")
         self.numerators = dict(zip(numbers, map(int, numerators), strict=True))
         self.bits = max(map(int.bit_length, [int(self.denominator), *self.numerators.values()]))
-        written = set(chain.from_iterable(self.bases))
         monomials, self.degree = monomials_in(written, ring, place)
         self.size = len(texts) * limits.bits_per_term(self.bits, ring.nvars(), self.degree)
         limits.spend(limit, self.size, place)
@@ -47,7 +52,10 @@ class SquareTable:
 
 
 class TabledSquare(Square):
-    """The square of one of a table's bases, which is made a polynomial only if it is asked for."""
+    """The square of one of a table's bases, which is made a polynomial only if it is asked for.
+
+    From then on that polynomial is its base, and the table is not read for it again.
+    """
 
     table: SquareTable
     index: int
@@ -80,7 +88,7 @@ def gathered(
     bases = {
         position: table.bases[factor.index]
         for position, factor in enumerate(factors)
-        if type(factor) is TabledSquare and factor.table is table
+        if type(factor) is TabledSquare and factor.table is table and "base" not in vars(factor)
     }
     rest: list[tuple[Powers, fmpq]] = []
     groups: dict[Powers, list[tuple[_Written, fmpq, Powers]]] = defaultdict(list)
@@ -92,15 +100,17 @@ def gathered(
                 break
         else:
             rest.append((monomial, weight))
+    if len(terms) - len(rest) > _MOST_USES * len(bases):
+        groups, rest = {}, list(terms)
     every, left = list(factors), limits.MAX_BITS
     for cofactor, group in groups.items():
         rows, weights, monomials = zip(*group, strict=True)
         entries = sum(map(len, rows))
-        if entries <= SHORT or entries < 3 * len(set(chain.from_iterable(rows))):
-            rest += zip(monomials, weights, strict=True)  # they have too little in common to gain
+        if entries <= SHORT or entries < _LEAST_SHARING * len(set(chain.from_iterable(rows))):
+            rest += zip(monomials, weights, strict=True)
             continue
         room = Room(table.ring, height(weights) + 2 * table.bits, 2 * table.degree, place, left)
-        room.allow(SHORT * entries)
+        room.allow(entries * max(map(len, rows)))
         whole, denominator = fmpq_mat(1, len(weights), weights).numer_denom()
         rest.append(((*cofactor, (len(every), 1)), fmpq(1, denominator * table.denominator**2)))
         every.append(added := _sum_of_squares(rows, map(int, whole.entries()), table))

@@ -19,7 +19,8 @@ _NUMBER = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
 _EXPONENT = re.compile(r"[1-9][0-9]{0,8}")
 _ONE = fmpz(1)
 _SMALL = {str(k): fmpz(k) for k in range(-256, 257)}  # most coefficients of facts and squares
-FEW_DIGITS = 200  # which Python reads sooner than python-flint does
+FEW_DIGITS = 200  # on which Python's integers are quicker than python-flint's
+_LEAST_RUN = 3  # terms on average, for their shared powers to be worth multiplying once
 _WIDE = 32  # in more variables than this, a list of every exponent costs more than arithmetic
 
 
@@ -120,12 +121,12 @@ def sized_polynomial(
     size = len(value) * limits.bits_per_term(bits, width, degree)
     if size > limits.MAX_BITS:
         raise Unreadable(place, f"this would take over {limits.MAX_BITS >> 23} MiB")
-    if degree > 1 and 3 * len({text.rpartition("*")[0] for text in value}) < len(value):
-        whole = limits.total(_runs(value, integers, reader, ring), ring)
-    elif sparse:
-        whole = limits.combination(map(reader.polynomial, value), integers, ring)
-    else:
+    if not sparse:
         whole = ring.from_dict(dict(zip(exponents, integers, strict=True)))
+    elif degree > 1 and _LEAST_RUN * len({text.rpartition("*")[0] for text in value}) < len(value):
+        whole = limits.total(_runs(value, integers, reader, ring), ring)
+    else:
+        whole = limits.combination(map(reader.polynomial, value), integers, ring)
     return whole / common if bits > 1 else whole, size - len(value) * limits.COPY_BITS
 
 

@@ -1,6 +1,7 @@
 """Identities with many short squares, which the kernel adds up through their Gram matrices."""
 
 import copy
+import json
 import pickle
 import random
 from collections import Counter
@@ -10,6 +11,7 @@ from math import prod
 import pytest
 from flint import fmpq
 
+import certify
 from certify.kernel import gram, limits
 from certify.kernel.check import check
 from certify.kernel.claims import Claim, Rejected, Statement, Unreadable, ring_of
@@ -143,6 +145,29 @@ def test_a_later_change_to_the_document_does_not_reach_the_certificate():
     assert not any(map(is_made, certificate.proof.factors))
     assert kernel_verdict(certificate.to_json()) == "valid"
     assert pickle.loads(pickle.dumps(certificate)) == certificate
+
+
+def test_a_base_that_is_changed_before_the_check_is_judged_as_it_then_is():
+    claim, proof, _ = decode(linear_squares())
+    proof.factors[0].base.imul(5)
+    with pytest.raises(Rejected, match="differ"):
+        check(claim, proof)
+
+
+def test_a_strict_claim_with_a_positive_constant_makes_no_base():
+    document = linear_squares()
+    document["claim"] |= {"relation": ">", "right": {"1": "-1/2"}}
+    document["proof"]["terms"]["1"] = "1/2"
+    claim, proof, _ = decode(document)
+    check(claim, proof)
+    assert not any(map(is_made, proof.factors))
+
+
+@pytest.mark.parametrize("constraint", ["x >= z", "abs(x) <= 1"])
+def test_the_squares_go_over_to_a_claim_with_more_names(tmp_path, constraint):
+    path = tmp_path / "squares.json"
+    path.write_text(json.dumps(linear_squares()))
+    assert certify.verify(path, [constraint]).valid
 
 
 def test_squares_from_two_files_can_share_an_identity():

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from certify.kernel.claims import Claim, Fact, Point, Polynomial, Statement, text_of
 from certify.kernel.formulas import Glossary
-from certify.kernel.proofs import Identity, Permutation, Proof
+from certify.kernel.proofs import Identity, Permutation, Proof, Square
 from certify.proving.proof.stating import Comparison, claim_of, formulas_of
 
 
@@ -87,6 +87,8 @@ def _mapped(part: Any, change: _Change, key: str = "") -> Any:
         return changed
     if isinstance(part, Fact):
         return Fact(_mapped(part.polynomial, change), part.sign)
+    if isinstance(part, Square):
+        return Square(_mapped(part.base, change))
     if isinstance(part, tuple | list):
         return tuple(_mapped(item, change) for item in part)
     if is_dataclass(part) and not isinstance(part, type):
