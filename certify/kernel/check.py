@@ -312,7 +312,8 @@ def _multiplied_out(
 ) -> Polynomial:
     if type(terms) is tuple and TabledSquare in map(type, factors):
         with suppress(Unreadable):  # the squares may have room one by one, though not together
-            return _expanded(*gathered(factors, terms, place), ring, place, is_rough=True)
+            summed, rest, left = gathered(factors, terms, place)
+            return _expanded(summed, rest, ring, place, left, is_rough=True)
     return _expanded(factors, terms, ring, place)
 
 
@@ -321,6 +322,7 @@ def _expanded(
     terms: Polynomial | SparseTerms,
     ring: Ring,
     place: str,
+    square_bits: int = limits.MAX_BITS,
     is_rough: bool = False,
 ) -> Polynomial:
     """A rough estimate of its size is quicker, and may refuse what a close one allows."""
@@ -333,7 +335,9 @@ def _expanded(
             known = 2 * bits
         else:
             bits = max([height(base.coeffs()) for base in squared.values()])
-        room = Room(ring, 2 * bits, 2 * degree_of(squared.values()), f"{place}.factors")
+        room = Room(
+            ring, 2 * bits, 2 * degree_of(squared.values()), f"{place}.factors", square_bits
+        )
         for index, base in squared.items():
             values[index] = room.product([(base, 2)])
             room.terms -= len(values[index])

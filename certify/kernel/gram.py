@@ -79,10 +79,11 @@ class TabledSquare(Square):
 
 def gathered(
     factors: Sequence[Polynomial | Square], terms: SparseTerms, place: str
-) -> tuple[list[Polynomial | Square], SparseTerms]:
+) -> tuple[list[Polynomial | Square], SparseTerms, int]:
     """The same sum, in which the first table's squares that have the same cofactor are added up.
 
     Each such sum of squares is a new factor. A factor that is no longer used is replaced by zero.
+    Last come the bits that are left for the other squares.
     """
     table = next(factor.table for factor in factors if type(factor) is TabledSquare)
     bases = {
@@ -92,7 +93,10 @@ def gathered(
     }
     rest: list[tuple[Powers, fmpq]] = []
     groups: dict[Powers, list[tuple[_Written, fmpq, Powers]]] = defaultdict(list)
-    for monomial, weight in terms:
+    for count, (monomial, weight) in enumerate(terms):
+        if count - len(rest) > _MOST_USES * len(bases):
+            groups, rest = {}, list(terms)
+            break
         for at, (position, k) in enumerate(monomial):
             if k == 1 and position in bases:
                 cofactor = monomial[:at] + monomial[at + 1 :]
@@ -100,8 +104,6 @@ def gathered(
                 break
         else:
             rest.append((monomial, weight))
-    if len(terms) - len(rest) > _MOST_USES * len(bases):
-        groups, rest = {}, list(terms)
     every, left = list(factors), limits.MAX_BITS
     for cofactor, group in groups.items():
         rows, weights, monomials = zip(*group, strict=True)
@@ -117,7 +119,7 @@ def gathered(
         left -= len(added) * room.term_bits
     used = {position for monomial, _ in rest for position, _ in monomial}
     zero = table.ring.constant(0)
-    return [factor if i in used else zero for i, factor in enumerate(every)], tuple(rest)
+    return [factor if i in used else zero for i, factor in enumerate(every)], tuple(rest), left
 
 
 def _sum_of_squares(
