@@ -21,8 +21,8 @@ from typing import Any
 
 from benchmarks.isolation import import_all_of, measure
 from benchmarks.markdown import table
-from benchmarks.nonlinear import GLOBAL_FAMILIES, global_family
-from benchmarks.problems import Problem, family
+from benchmarks.nonlinear import GLOBAL_FAMILIES, INTEGER_FAMILIES, global_family
+from benchmarks.problems import FAMILIES, Problem, family
 from benchmarks.store import Job, Record, Store
 from benchmarks.task import fingerprint
 from certify.commands.bound import bound
@@ -167,10 +167,9 @@ def _report(
 def compare(options: Namespace, tools: Sequence[str]) -> str:
     import_all_of("certify.proving.search")
     groups = {path.stem: listed_in(path) for path in options.problems}
-    for name in SUITES if options.close == [] else options.close or ():
-        groups[name] = list(
-            (global_family if name in GLOBAL_FAMILIES else family)(name, options.seed)
-        )
+    chosen = SUITES if options.close == [] else options.close or ()
+    for name in (n for each in chosen for n in (INTEGER_FAMILIES if each == "integer" else [each])):
+        groups[name] = list((family if name in FAMILIES else global_family)(name, options.seed))
     mix = (lambda p: p) if options.shuffle is None else partial(shuffled, seed=options.shuffle)
     groups = {name: [mix(p) for p in own if options.only in p.name] for name, own in groups.items()}
     store, cap = Store(options.folder / "closing.jsonl"), options.cap

@@ -6,10 +6,9 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise
 from math import prod
 
-from benchmarks.problems import Problem, monomials_up_to, random_sum
+from benchmarks import integer
+from benchmarks.problems import Drawn, Problem, monomials_up_to, random_sum
 from certify.proving.syntax.reader import Reader
-
-Drawn = tuple[str, list[str]]
 
 
 def _names(size: int) -> list[str]:
@@ -113,10 +112,21 @@ GLOBAL_FAMILIES: dict[str, tuple[Generator, Sequence[int]]] = {
     "chain": (chain, (10, 100, 300, 1000)),
     "ball": (ball, (10, 100, 300, 1000)),
 }
+INTEGER_FAMILIES: dict[str, tuple[Generator, Sequence[int]]] = {
+    "cut": (integer.cut, (15, 30, 45, 60)),
+    "knapsack": (integer.knapsack, (15, 30, 45, 60)),
+    "assignment": (integer.assignment, (4, 5, 6, 7)),
+    "multilinear": (integer.multilinear, (15, 30, 45, 60)),
+    "lattice": (integer.lattice, (5, 10, 15, 20)),
+    "facility": (integer.facility, (4, 6, 8, 10)),
+    "portfolio": (integer.portfolio, (10, 15, 20, 30)),
+    "commitment": (integer.commitment, (4, 8, 12, 20)),
+    "blending": (integer.blending, (2, 3, 4, 5)),
+}
 
 
 def global_family(name: str, seed: int) -> Iterator[Problem]:
-    generator, sizes = GLOBAL_FAMILIES[name]
+    generator, sizes = (GLOBAL_FAMILIES | INTEGER_FAMILIES)[name]
     for size in sizes:
         label = f"{name}-n{size}-s{seed}"
         yield Problem(label, *generator(random.Random(label), size))

@@ -18,6 +18,7 @@ from benchmarks.charts import solved_against_time
 from benchmarks.closing import SUITES, compare
 from benchmarks.contest import Contest, Row, add_options, chosen_tools
 from benchmarks.markdown import table
+from benchmarks.nonlinear import INTEGER_FAMILIES
 from benchmarks.problems import FAMILIES, Problem, family, standard
 from certify.support.files import write_files
 
@@ -108,7 +109,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--only", default="", help="just the problems whose names hold this text")
     closing = parser.add_argument_group("to close the gap instead, beside SCIP's plain solve")
     closing.add_argument("--problems", nargs="+", type=Path, default=[], help="JSON lists")
-    closing.add_argument("--close", nargs="*", choices=SUITES, help="families (default: all)")
+    closing.add_argument(
+        "--close",
+        nargs="*",
+        choices=[*SUITES, "integer", *INTEGER_FAMILIES],
+        help="families (default: those with no whole numbers; `integer` is all the others)",
+    )
     closing.add_argument(
         "--shuffle", type=int, metavar="SEED", help="the variables and constraints"
     )

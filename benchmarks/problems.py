@@ -8,6 +8,9 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 from pathlib import Path
 
+Drawn = tuple[str, list[str]]
+"""An objective, and its constraints."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -66,39 +69,39 @@ def _with_wells(rng: random.Random, polynomial: str, size: int, degree: int) -> 
     return polynomial + "".join(f" + {rng.randint(20, 60)}*x{i + 1}^{degree}" for i in range(size))
 
 
-def dense(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def dense(rng: random.Random, size: int, degree: int) -> Drawn:
     polynomial = random_sum(rng, monomials_up_to(range(size), degree))
     return _with_wells(rng, polynomial, size, degree), _box(rng, size)
 
 
-def sparse(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def sparse(rng: random.Random, size: int, degree: int) -> Drawn:
     degrees = [degree, *(rng.randint(1, degree) for _ in range(3 * size - 1))]
     polynomial = random_sum(rng, [sorted(rng.choices(range(size), k=k)) for k in degrees])
     return _with_wells(rng, polynomial, size, degree), _box(rng, size)
 
 
-def separable(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def separable(rng: random.Random, size: int, degree: int) -> Drawn:
     polynomial = random_sum(rng, [m for i in range(size) for m in monomials_up_to([i], degree)])
     return _with_wells(rng, polynomial, size, degree), _box(rng, size)
 
 
-def chained(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def chained(rng: random.Random, size: int, degree: int) -> Drawn:
     monomials = {m for i in range(size - 1) for m in monomials_up_to([i, i + 1], degree)}
     return _with_wells(rng, random_sum(rng, sorted(monomials)), size, degree), _box(rng, size)
 
 
-def quadratic(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def quadratic(rng: random.Random, size: int, degree: int) -> Drawn:
     return random_sum(rng, monomials_up_to(range(size), degree)), _polytope(rng, size)
 
 
-def cubic(rng: random.Random, size: int, degree: int) -> tuple[str, list[str]]:
+def cubic(rng: random.Random, size: int, degree: int) -> Drawn:
     """Dense to six variables, and with at most 12 terms for each variable beyond."""
     monomials = monomials_up_to(range(size), degree)
     chosen = monomials if size <= 6 else rng.sample(monomials, min(12 * size, len(monomials)))
     return random_sum(rng, chosen), _polytope(rng, size)
 
 
-Generator = Callable[[random.Random, int, int], tuple[str, list[str]]]
+Generator = Callable[[random.Random, int, int], Drawn]
 FAMILIES: dict[str, tuple[Generator, list[tuple[int, int]]]] = {
     "dense": (
         dense,

@@ -5,7 +5,7 @@ are off, since there is no solution for them to find. That is several times quic
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import partial
 from math import inf
@@ -66,10 +66,11 @@ def _domain(task: Task, inset: float) -> tuple[Ranges, list[str]]:
     return ranges, rows
 
 
-def _document(ranges: Ranges, rows: list[str]) -> str:
+def _document(ranges: Ranges, rows: list[str], integers: Collection[str] = ()) -> str:
     """In SCIP's CIP format. It minimises `_level`, which a row must keep above the objective."""
     variables = (
-        f"  [continuous] <{name}>: obj={int(name == '_level')}, original bounds=[{a:+},{b:+}]"
+        f"  [{'integer' if name in integers else 'continuous'}] <{name}>:"
+        f" obj={int(name == '_level')}, original bounds=[{a:+},{b:+}]"
         for name, (a, b) in {**ranges, "_level": (-inf, inf)}.items()
     )
     heading = "STATISTICS\n  Problem name : task\nOBJECTIVE\n  Sense : minimize\nVARIABLES"
@@ -152,7 +153,7 @@ def plain_solve(problem: Problem, cap: float, folder: Path, gap: float) -> Calla
         zip(names, zip(region.low.tolist(), region.high.tolist(), strict=True), strict=True)
     )
     numbered = [text.replace("<row>", f"<row{k}>") for k, text in enumerate(rows)]
-    (file := folder / "problem.cip").write_text(_document(ranges, numbered))
+    (file := folder / "problem.cip").write_text(_document(ranges, numbered, claim.integers))
     model = _model(1e-6)
     model.setParams(
         {"limits/gap": gap, "limits/absgap": gap, "limits/time": cap, "timing/clocktype": 1}
