@@ -48,6 +48,7 @@ class FactTable:
         facts: Sequence[Polynomial],
         equalities: Sequence[Polynomial],
         keeps_origin: bool = False,
+        extras: Sequence[Monomial] = (),
     ) -> None:
         self._keeps_origin = keeps_origin
         self.objective, self.size = objective, objective.context().nvars()
@@ -58,7 +59,7 @@ class FactTable:
         self.first = 2 * self.size
         self.equalities = range(self.first + len(facts), self.first + len(self.polynomials))
         self.cutoff = self.equalities.stop
-        self.monomials = list({monomial: None for terms in self.terms for monomial in terms})
+        self.monomials = list({m: None for terms in (*self.terms, extras) for m in terms})
         self.degree = max(map(len, self.monomials), default=0)
         self.entries = sum(divisor_count(m) for terms in self.terms for m in terms)
 
@@ -105,6 +106,7 @@ class FactTable:
             values[starts[-1]] += level
         varying = np.abs(values)
         varying[starts] = 0
+        slopes = np.maximum.reduceat(varying, starts)
         # A constant has no slopes to be scaled by, and must not be scaled by its rounding error.
-        units = np.maximum(np.maximum.reduceat(varying, starts), sizes * 1e-9 + 1e-200)
+        units = np.maximum(np.where(slopes, slopes, np.abs(values[starts])), sizes * 1e-9 + 1e-200)
         return LocalCoefficients(values / units[owners], units, sizes * ROUNDING_ERROR / units)

@@ -68,6 +68,7 @@ class Incumbent:
         """False if `point` is only the centre of an enclosure, a hair from a feasible point."""
         self.is_tried = self._is_sampled = False
         self._suggestions = self._next_polish = 0.0
+        self._choices: set[bytes] = set()
         self.cutoff: Callable[[], fmpq] = lambda: self.value
         """The bound that would be good enough, given the point. The search sets it."""
 
@@ -102,23 +103,33 @@ class Incumbent:
         if self._suggestions >= self._next_polish:
             self._next_polish = self._suggestions * (2 if self.is_feasible else 1.2) + 1
             self.descend_from(start)
-        elif insists or self._improves(start):
+        elif insists or self._improves(start) or self._is_new_choice(start):
             self.descend_from(start)
+
+    def _is_new_choice(self, point: Floats) -> bool:
+        """Whether it has discrete values for which the other variables have not been solved."""
+        region = self.problem.region
+        if not (region.discrete and region.is_rounded(point)):
+            return False
+        choice, count = (region.rounded(point)[region.discrete] + 0.0).tobytes(), len(self._choices)
+        self._choices.add(choice)
+        return len(self._choices) > count
 
     def _improves(self, point: Floats) -> bool:
         with np.errstate(all="ignore"):
+            point = self.problem.region.rounded(point)
             reached = self.estimate(point)
             is_better = reached < to_float(self.value) - _NOISE * max(abs(reached), 1e-3) * 100
             return is_better and self.problem.region.violation(point) < _NEARLY_FEASIBLE
 
-    def descend_from(self, start: Floats) -> None:
+    def descend_from(self, start: Floats, relaxes: bool = False) -> None:
         self.is_tried = True
         if self.problem.is_polyhedral and self.problem.is_boxed and len(start) <= _MOST_FOR_NEWTON:
             cell = self.problem.cell
             origin, steps = cell.centred.floats
             self.polish(cell, (start - origin) / steps, self._local)
             return
-        region, point = self.problem.region, self._solver.descend(start)
+        region, point = self.problem.region, self._solver.descend(start, relaxes)
         with np.errstate(all="ignore"):
             if len(point) >= _FEWEST_TO_CROSS and self.is_feasible:
                 known = np.array(list(map(to_float, self.point)))
@@ -160,7 +171,8 @@ class Incumbent:
         rng, inside = self.rng, np.array(list(map(to_float, self._anchor)))
         for count in range(_MOST_STARTS):
             if self._budget.remaining() and (count < _FEWEST_STARTS or not self.is_feasible):
-                self.descend_from(inside + rng.normal(size=len(inside)) * 2.0 ** (count // 3))
+                start = inside + rng.normal(size=len(inside)) * 2.0 ** (count // 3)
+                self.descend_from(start, relaxes=True)
 
     def _meets_the_rest(self, point: list[fmpq]) -> bool:
         return (

@@ -190,6 +190,7 @@ class Search:
         self._objective, self._aim, self._budget = problem.objective, aim, budget
         self._problem = problem
         self._chain = Chain(problem, budget.portion(at_least=GRACE_SECONDS), reductions)
+        self._has_point = False
         self._is_open = any(sign in (">", "!=") for _, sign in problem.stated)
 
     def presolved(self) -> Outcome | None:
@@ -222,6 +223,7 @@ class Search:
         """What there would be with no time at all. This search is left as it was."""
         other = copy(self)
         other._budget = Budget(0)
+        other._has_point = False
         del other._parts
         other.run()
         return other.outcome()
@@ -311,8 +313,11 @@ class Search:
 
     def _cutoff(self, allowed: fmpq, total: fmpq | None, part: Schedule) -> fmpq:
         """The bound that this part should reach: its share of the gap, or what the rest leave."""
+        self._has_point = self._has_point or all(p.incumbent.is_feasible for p in self._parts)
+        if part.incumbent.is_feasible and not self._has_point:  # the gap allowed means nothing yet
+            return part.spacing.enough_for(part.incumbent.value)
         left = ZERO if total is None or part.gap is None else allowed - (total - part.gap)
-        return part.incumbent.value - max(left, allowed / len(self._parts))
+        return part.spacing.enough_for(part.incumbent.value - max(left, allowed / len(self._parts)))
 
     def _neediest(self, allowed: fmpq) -> list[Schedule]:
         parts = [part for part in self._parts if not part.is_exhausted]
@@ -359,11 +364,11 @@ class Search:
             # The more its method was favoured, the less likely another is to do better.
             share = _SHORTENING_SHARE * min(part.best.handicap if part.best else 1, 1)
             seconds = max(part.finishing_seconds * share, least * may_be_exact)
-            part.improve(_lower(part) - spare / len(self._parts), seconds, wants_exact)
-            wants_exact &= _lower(part) == part.incumbent.value
+            part.improve(part.lower - spare / len(self._parts), seconds, wants_exact)
+            wants_exact &= part.lower == part.incumbent.value
 
     def _proof(self, is_met: bool) -> tuple[fmpq, Proof]:
-        constant, bounds = self._components.constant, list(map(_lower, self._parts))
+        constant, bounds = self._components.constant, [part.lower for part in self._parts]
         gap = self.value - sum(bounds, constant)
         spare = (self._allowed_gap() or ZERO) - gap if is_met else gap * _MISSED_SHARE
         if self.point is None and not is_met:
@@ -376,16 +381,10 @@ class Search:
         if is_met and self._aim.target is not None and not self._aim.strict:
             lower = self._aim.target
         bounds = [lower - constant] if len(bounds) == 1 else bounds
-        proofs = [p.best.proof(b) for p, b in zip(self._parts, bounds, strict=True) if p.best]
+        proofs = [part.proof(bound) for part, bound in zip(self._parts, bounds, strict=True)]
         steps = self._components.invert(lower, bounds, proofs)
         return lower, self._chain.invert(self._objective - lower, steps)
 
 
 Watch = Callable[[Search], None]
 """Called before each round. It may raise `OutOfTime`."""
-
-
-def _lower(part: Schedule) -> fmpq:
-    assert part.best is not None
-    assert part.best.lower is not None
-    return min(part.best.lower, part.incumbent.value)

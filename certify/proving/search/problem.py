@@ -12,6 +12,7 @@ from certify.proving.search.fact_table import FactTable
 from certify.proving.search.linear import Linear, variables_of
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.rationals import ONE, magnitude
+from certify.proving.search.terms import Monomial, terms_of
 
 _FLOAT_BITS = 300  # of the exponent: products of three such numbers are still floats
 _NEARBY = fmpq(4)  # how far a made-up side lies: most typed problems have their optima this near
@@ -89,7 +90,15 @@ class Minimization:
     @cached_property
     def table(self) -> FactTable:
         facts = [*(cut.polynomial for cut in self.cuts), *self.nonlinear_facts]
-        return FactTable(self.objective, facts, self.equalities)
+        return FactTable(self.objective, facts, self.equalities, extras=self._switched())
+
+    def _switched(self) -> list[Monomial]:
+        """x·b for each squared x that a binary b switches off: it gives the perspective of x²."""
+        binaries = {axis for axis in self.integers if self.width(axis) == 1}
+        pairs = [cut.slopes.keys() for cut in self.cuts if binaries and len(cut.slopes) == 2]
+        rows = (self.objective, *self.nonlinear_facts) if pairs else ()
+        squared = {m[0] for row in rows for m in terms_of(row) if m == m[:1] * 2 != ()} - binaries
+        return [tuple(sorted(pair)) for pair in pairs if pair & binaries and pair & squared]
 
     @cached_property
     def fits_floats(self) -> bool:

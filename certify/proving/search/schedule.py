@@ -7,6 +7,7 @@ from time import monotonic
 
 from flint import fmpq
 
+from certify.kernel.proofs import Proof
 from certify.proving.search.budget import WRAP_UP_SECONDS, Budget, OutOfTime
 from certify.proving.search.incumbent import Incumbent
 from certify.proving.search.linear import SubstitutionTooLarge
@@ -15,6 +16,7 @@ from certify.proving.search.methods.convex import Convex
 from certify.proving.search.methods.corner import Corner
 from certify.proving.search.methods.dynamic import DynamicProgramming
 from certify.proving.search.methods.exact_squares import ExactSquares
+from certify.proving.search.methods.feasibility import IntegerFeasibility
 from certify.proving.search.methods.handelman import RLT
 from certify.proving.search.methods.method import Method
 from certify.proving.search.methods.multistart import Multistart
@@ -22,12 +24,14 @@ from certify.proving.search.methods.scouting import Scouting
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.semidefinite import SumsOfSquares, TermSparseSquares
 from certify.proving.search.methods.spatial import SpatialBranching
+from certify.proving.search.methods.tabu import TabuSearch
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.unbounded_squares import UnboundedSquares
 from certify.proving.search.methods.written_squares import WrittenSquares
 from certify.proving.search.points.system import to_float
 from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, ZERO, longest_bits, magnitude
+from certify.proving.search.spacing import Spacing
 from certify.proving.search.tree import SECONDS_PER_TERM, Tree
 
 METHODS: list[type[Method]] = [
@@ -43,6 +47,8 @@ METHODS: list[type[Method]] = [
     SumsOfSquares,
     RLT,
     Multistart,
+    TabuSearch,
+    IntegerFeasibility,
     TermSparseSquares,
     UnboundedSquares,
     ExactSquares,
@@ -71,6 +77,7 @@ class Schedule:
     def __init__(self, problem: Minimization, budget: Budget, width: int) -> None:
         self.problem, self._budget, self._width = problem, budget, width
         self.incumbent = Incumbent(problem, budget)
+        self.spacing = Spacing(problem)
         self.best: Tree | None = None
         self.gap: fmpq | None = None
         self.is_exhausted = self._is_cut_back = False
@@ -84,6 +91,18 @@ class Schedule:
         self._number_rate = 1 + longest_bits(problem.objective.coeffs()) // _BITS_PER_TERM
         self._widest_gap = ZERO
         self._worst_root: fmpq | None = None
+
+    @property
+    def lower(self) -> fmpq:
+        assert self.best is not None
+        assert self.best.lower is not None
+        return min(self.spacing.rounded(self.best.lower), self.incumbent.value)
+
+    def proof(self, bound: fmpq) -> Proof:
+        """Of any bound up to `lower`."""
+        assert self.best is not None
+        assert self.best.lower is not None
+        return self.spacing.proof(bound, self.best.lower, self.best.proof)
 
     @property
     def finishing_seconds(self) -> float:
@@ -173,7 +192,7 @@ class Schedule:
         return max(tree.next_cost, self._took.get(tree, 0)) + more < seconds
 
     def _reaches(self, tree: Tree, level: fmpq) -> bool:
-        return tree.lower is not None and tree.lower >= level
+        return tree.lower is not None and self.spacing.rounded(tree.lower) >= level
 
     def _longest_step(self) -> float:
         if self.problem.is_boxed:
@@ -185,7 +204,11 @@ class Schedule:
     def _choose(self) -> None:
         """Keep the tree with the best bound; among equals, the shortest."""
         value = self.incumbent.value
-        bounds = [(t.lower, t) for t, m in self._trees.items() if m.proves and t.lower is not None]
+        bounds = [
+            (self.spacing.rounded(tree.lower), tree)
+            for tree, method in self._trees.items()
+            if method.proves and tree.lower is not None
+        ]
         if bounds:
             lower, self.best = max(bounds, key=lambda pair: (min(pair[0], value), -pair[1].terms))
             self.gap = value - lower
@@ -228,7 +251,7 @@ class Schedule:
 
     def improve(self, cutoff: fmpq, seconds: float, wants_exact: bool) -> None:
         """With a good bound in hand, try what is cheap and might give a shorter or exact proof."""
-        kept = self.best
+        kept, cutoff = self.best, self.spacing.enough_for(cutoff)
         assert kept is not None
 
         def rank(tree: Tree) -> tuple[bool, int]:
@@ -253,4 +276,4 @@ class Schedule:
                 if self._reaches(tree, cutoff) and rank(tree) > rank(kept):
                     kept = tree
         assert kept.lower is not None
-        self.best, self.gap = kept, self.incumbent.value - kept.lower
+        self.best, self.gap = kept, self.incumbent.value - self.spacing.rounded(kept.lower)

@@ -160,7 +160,7 @@ class CellProgram:
             np.zeros(count, np.int32),
         )  # fmt: skip
         self._highs.setOptionValue("simplex_strategy", _DUAL_SIMPLEX)
-        self._highs.setOptionValue("simplex_iteration_limit", _PIVOTS_PER_COLUMN * (count + 50))
+        self.limit_pivots(_PIVOTS_PER_COLUMN * (count + 50))
         if start.basis is not None:
             self._highs.setBasis(start.basis)
         self._costs, self.values = self.goal, np.eye(1, count)[0]
@@ -289,6 +289,24 @@ class CellProgram:
         self._costs[self.shared.lifting.axes[axis]] = sign
         columns = np.arange(len(self.goal), dtype=np.int32)
         self._highs.changeColsCost(len(columns), columns, self._costs)
+
+    def confine(self, axis: int, low: float, high: float) -> None:
+        """From now on x is between these, so that the weights are of no use for a proof."""
+        ends = np.clip((np.array([low, high]) - self.low[axis]) / self.width[axis], 0, 1)
+        self._highs.changeColBounds(int(self.shared.lifting.axes[axis]), *ends.tolist())
+
+    def limit_pivots(self, count: int) -> None:
+        self._highs.setOptionValue("simplex_iteration_limit", count)
+
+    def least(self) -> float:
+        """Solves for the objective less the level, which is infinite if there is no solution."""
+        dual = self.solve()
+        return float(self.goal @ self.values) * self.unit if dual and not dual.is_ray else inf
+
+    @property
+    def point(self) -> Floats:
+        place = np.clip(self.values[self.shared.lifting.axes], 0, 1)
+        return np.asarray(self.low + self.width * place)
 
     def cut_off(self) -> None:
         self._add(np.zeros(1, np.int64))

@@ -19,6 +19,8 @@ from certify.proving.search.rationals import ZERO
 from certify.proving.search.solvers.polyhedron import Polyhedron
 from certify.proving.search.tree import Leaf, Tree
 
+_FEW = 100  # variables: with more, an exact minimum is too dear for a relaxation
+
 
 class Convex(Method):
     is_fallback = True
@@ -56,7 +58,7 @@ class Convex(Method):
 
     def _leaf(self) -> Leaf | None:
         incumbent = self.incumbent
-        if self._squares:
+        if self._squares and (self.problem.is_polyhedral or len(incumbent.point) <= _FEW):
             _reach_minimum(incumbent, self.problem.cell, self.budget)
         centred = [(weight, form - form(*incumbent.point)) for weight, form in self._squares or ()]
         tangent = incumbent.objective - sum(form * form * weight for weight, form in centred)

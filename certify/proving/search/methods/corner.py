@@ -6,6 +6,7 @@ is a corner, and it absorbs what is left over when a floating-point solution is 
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from flint import fmpq
 
@@ -49,7 +50,9 @@ class Corner(Method):
             if not incumbent.is_tried and self.budget.remaining():
                 incumbent.consider(cell, incumbent.start_in(cell))
             is_high = [x > middle for x, middle in zip(incumbent.point, centre, strict=True)]
-            return absorbed(objective, [], cell, is_high)
+            # Under constraints on integers, the best point's corner may be a poor place to start.
+            corners = [is_high, []] if self.problem.integers else [is_high]
+            return max((absorbed(objective, [], cell, c) for c in corners), key=attrgetter("lower"))
         except SubstitutionTooLarge:  # a long monomial stays short only as seen from the origin
             incumbent.offer(cell.corner([middle > 0 for middle in centre]))
             return absorbed(objective, [], cell, [middle <= 0 for middle in centre])

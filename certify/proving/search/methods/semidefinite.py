@@ -44,6 +44,8 @@ if TYPE_CHECKING:  # they need SciPy, which small problems are spared
 NO_TRIANGLES = np.zeros(0, np.int64)
 _ORDERS = 3  # from the least that the degree allows
 _USUAL_STEPS = 11
+_NO_INTERIOR_RATE = 3  # binaries times cuts leave none, which takes so many times the steps
+_RISE, _RISE_WITH_INTEGERS = 2, 10  # of the handicap, for each order
 _WORTH_A_LEAN_TRY = 300  # monomials; with fewer, the full bases are as quick and much stronger
 _ACCURACIES = 1e-11, 1e-9, 1e-3  # the best that floats reach, the usual, and the worst of any use
 _FEW_MONOMIALS = 100  # up to here, the last digits cost less than setting the program up again
@@ -116,7 +118,8 @@ class SumsOfSquares(Method):
                 widest = max(map(len, cliques))
                 sizes += [comb(widest + order - 1, widest)] * (table.cutoff - table.size)
             full = partial(self._full, cliques, order)
-            trees.append(self._tree(full, count, sizes, (1 + 2 * (order - least)) * handicap))
+            rise = _RISE_WITH_INTEGERS if self.problem.integers else _RISE
+            trees.append(self._tree(full, count, sizes, (1 + rise * (order - least)) * handicap))
         return trees
 
     def _odd_tree(self, order: int, handicap: float) -> Tree:
@@ -144,7 +147,8 @@ class SumsOfSquares(Method):
             shared = MomentRelaxation(ansatz())
             return self.node(shared, self.problem.cell, NO_TRIANGLES)
 
-        return Tree(root, root_cost(count, sizes, multiplied), handicap)
+        rate = _NO_INTERIOR_RATE if self.problem.integers and self.problem.cuts else 1
+        return Tree(root, root_cost(count, sizes, multiplied) * rate, handicap)
 
     def node(self, shared: "MomentRelaxation", cell: Cell, triangles: Integers) -> Node | None:
         from certify.proving.search.lifted.putinar import CellRelaxation
@@ -288,7 +292,11 @@ class _SemidefiniteCell(Node):
         value = relaxation.origin[axis] + relaxation.steps[axis] * mean
         join, *parts = split_at(method.incumbent, cell, axis, 0.5 + mean / 4, value)
         first, second = (method.node(shared, part, kept) for part in parts)
-        return (join, first, second) if first and second else None
+        if not (first and second):
+            return None
+        if min(first.lower, second.lower) < self.lower:
+            method.budget.check()  # a program that was cut short would lose the bound
+        return join, first, second
 
     def _fractions(self, moments: Floats) -> Floats:
         """For each integer variable, how far its mean is from whole, as a share of its range."""

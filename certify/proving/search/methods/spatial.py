@@ -5,6 +5,7 @@ objectives and on whole numbers. It loses on dense quadratics and high powers, w
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, nextafter
@@ -13,12 +14,15 @@ import numpy as np
 from flint import fmpq
 
 from certify.kernel.proofs import Empty, Proof
+from certify.proving.search.budget import OutOfTime
 from certify.proving.search.cell import Cell
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.lifted.bases import cliques_of
 from certify.proving.search.lifted.branching import Crossed, split_at
+from certify.proving.search.lifted.diving import dive
 from certify.proving.search.lifted.products import closure
 from certify.proving.search.lifted.program import CellProgram, CellPrograms, Dual, Start
+from certify.proving.search.lifted.pseudocosts import Pseudocosts
 from certify.proving.search.lifted.tightening import Tightening, moves_of
 from certify.proving.search.methods.method import Method
 from certify.proving.search.points.system import to_float
@@ -34,12 +38,14 @@ _STALLED = 0.05  # a round of cuts that closes less of the gap is the last
 _FIRST_TURN = 0.01  # nominal seconds, after which a long program lets other methods have a turn
 _POLYTOPE_HANDICAP = 2.5  # there several other methods are quicker on small problems
 _CORNER_HANDICAP = 0.15  # at a high degree no other method comes near, if a corner is best
+_INTEGER_HANDICAP = 0.5  # under cuts, squares need splits too, and theirs are dearer
 _YOUTH = 0.04  # nominal seconds
 _TIGHTENING_DEPTHS, _TIGHTENED_AXES = 2, 6  # below the root: how often, and for how many variables
 _MOST_TIGHTENED = 200  # columns, on a bare box: with more, splits gain as much for less work
 _GAP_CLOSED, _BLAME_REMOVED = 0.25, 0.4  # either makes tightening worth doing again
 _NARROWEST = 1e-9  # as a share of a variable's size: floats tell no narrower cells apart
-_FRACTIONAL = 1e-6
+_TRUST = 0.3  # in the gain foreseen for a real variable, beside that for an integer
+_DIVING_SHARE = 0.1  # of the work
 _SUMMING_ERROR = 1e-14
 
 
@@ -67,6 +73,8 @@ class SpatialBranching(Method):
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
         if problem.is_polyhedral and table.degree > 4 and self.incumbent.is_near_corner:
             handicap = _CORNER_HANDICAP
+        if problem.integers and problem.cuts:
+            handicap = _INTEGER_HANDICAP
         costs = (
             1e-3 + (1e-5 + 8e-8 * len(closed)) * len(closed) + 5e-6 * table.entries
             for closed in choices
@@ -96,6 +104,7 @@ class _Branching:
         self.method, self.programs = method, programs
         self.root_width = np.array([to_float(w) or 1.0 for w in method.problem.cell.widths])
         self.integers = np.array(sorted(method.problem.integers), np.int64)
+        self.pseudocosts = Pseudocosts(self.integers)
         self.is_curved = programs.lifting.by_axis(np.ones(programs.lifting.count)) > 1
         self.is_curved[self.integers] = True
         self.gained, self.promised = np.full((2, programs.table.size), 1e-3)
@@ -103,6 +112,7 @@ class _Branching:
         is_box = not programs.table.polynomials
         self.may_tighten = not is_box or programs.lifting.count <= _MOST_TIGHTENED
         self.level: float | None = None
+        self._dives, self._diving_work = 0, 0.0
         self.aim()
 
     def aim(self) -> None:
@@ -110,6 +120,17 @@ class _Branching:
         if abs(cutoff := incumbent.cutoff()) < NO_VALUE / 4:
             spare = min(incumbent.value - cutoff, abs(cutoff) / 10**6 + fmpq(1, 10**9))
             self.level = nextafter(to_float(cutoff + spare / 16), inf)
+
+    def seek_points(self, program: CellProgram) -> None:
+        """It leaves the program changed."""
+        incumbent, work = self.method.incumbent, self.programs.work
+        incumbent.suggest(program.point)
+        share = _DIVING_SHARE * (1 if incumbent.is_feasible else 3)
+        if len(self.integers) and self._diving_work < share * work:
+            with suppress(OutOfTime):  # the cell's bound is kept
+                dive(program, incumbent, self._dives, self.level is not None)
+            self._dives += 1
+            self._diving_work += self.programs.work - work
 
     def turn_end(self) -> float:
         return self.programs.work + max(_FIRST_TURN, self.programs.work)
@@ -160,7 +181,7 @@ class _LinearCell(Node):
             pressures += pressures[1:].max() / 1000 + 1e-9  # a slack constraint may yet matter
             self._blame = lifting.by_axis(lifting.errors(program.values) * pressures)
             if shared.level is None or self._bound < shared.level:
-                shared.method.incumbent.suggest(self._low + self._width * self._place)
+                shared.seek_points(program)
         # Its gap is slow to move at first and then closes all at once, so it starts with a lead.
         is_young = shared.programs.work < _YOUTH and not shared.method.problem.is_polyhedral
         self.split_handicap = 0.7 if is_young else 4.0 if is_cut_short else 2.0
@@ -200,11 +221,15 @@ class _LinearCell(Node):
 
     def _split(self, start: Start) -> Branches | None:
         shared, scores, point = self._shared, self._scores(), self._low + self._width * self._place
-        fractions = np.abs(point[shared.integers] - point[shared.integers].round())
-        if fractions.max(initial=0) > _FRACTIONAL:
-            urgency = fractions * (scores[shared.integers] + scores.max() / 10 + 1e-300)
-            axis = int(shared.integers[urgency.argmax()])
-        elif not scores[axis := int(scores.argmax())] > 0:
+        axis, level = int(scores.argmax()), shared.level
+        gap = level - self._bound if level is not None and level > self._bound else self._unit
+        trial = partial(CellProgram, shared.programs, self._cell, self._bound, start)
+        whole = shared.pseudocosts.choice(point, gap, trial) if len(shared.integers) else None
+        promised = min(self._blame[axis] * self._unit, gap)
+        foreseen = promised * shared.gained[axis] / shared.promised[axis] * (scores[axis] > 0)
+        if whole and (axis in shared.method.problem.integers or whole[1] > foreseen * _TRUST):
+            axis = whole[0]
+        elif not scores[axis] > 0:
             return None
         share = (self._place[axis] + 0.5) / 2
         join, *parts = split_at(shared.method.incumbent, self._cell, axis, share, point[axis])
@@ -213,6 +238,9 @@ class _LinearCell(Node):
         first, second = (shared.node(part, start, lineage) for part in parts)
         if first is None or second is None:
             return None
+        if whole and whole[0] == axis:
+            rises = [min(to_float(node.lower) - self._bound, gap) for node in (second, first)]
+            shared.pseudocosts.learn(axis, point[axis], np.array(rises))
         if shared.level is not None and self._bound < shared.level:
             gains = [max(self._closed_by(node), 0.01) for node in (first, second)]
             promise = self._blame[axis] * self._unit / (shared.level - self._bound)

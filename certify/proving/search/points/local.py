@@ -10,15 +10,15 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from certify.proving.search.budget import Budget
+from certify.proving.search.points.fixing import Freedom, left_by_choice
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.points.system import FloatSystem
-from certify.proving.search.solvers.lp import Floats
+from certify.proving.search.solvers.lp import Floats, Integers, Mask
 from certify.proving.search.terms import Terms
 
 _MOST_FOR_SQP, _MOST_FOR_SQP_IN_A_BOX = 80, 25  # variables
 _SQP_STEPS = 100
 _ACCURACY = 1e-11  # of the scaled objective: well under any tolerance that floats can reach
-_WHOLE = 1e-6
 _ROUNDS = 12
 _QUASI_NEWTON_STEPS = 500
 _FIRST_PENALTY, _PENALTY_GROWTH = 10.0, 5.0
@@ -31,35 +31,33 @@ class LocalSolver:
         self.region, self._budget = region, budget
         varying = {monomial: c for monomial, c in objective.items() if monomial}
         self.objective = FloatSystem([varying], region.size)
-        self._equalities = np.flatnonzero(region.is_equality)
-        self._inequalities = np.flatnonzero(~region.is_equality & ~region.is_unequal)
         self.steps = 0
 
-    def descend(self, start: Floats) -> Floats:
-        """A point that is most likely a local minimum. Whether it is feasible is not checked."""
-        region = self.region
-        is_whole = np.abs(start - start.round())[region.integers].max(initial=0) < _WHOLE
-        point = (
-            start if region.integers and is_whole else self._within(start, region.low, region.high)
-        )
-        if not region.integers:
-            return point
-        low, high = region.low.copy(), region.high.copy()
-        whole = np.clip(point.round(), np.ceil(low), np.floor(high))
-        low[region.integers] = high[region.integers] = whole[region.integers]
-        return self._within(point, low, high)
+    def descend(self, start: Floats, relaxes: bool = True) -> Floats:
+        """A point that is most likely a local minimum. Whether it is feasible is not checked.
 
-    def _within(self, start: Floats, low: Floats, high: Floats) -> Floats:
+        If it `relaxes`, a descent in real numbers comes before the discrete variables are rounded.
+        """
+        region, point = self.region, start
+        if not region.discrete or (relaxes and not region.is_rounded(start)):
+            point = self._within(start, Freedom(region.low, region.high, ~region.is_unequal))
+        if not region.discrete:
+            return point
+        freedom = left_by_choice(region, point := region.rounded(point))
+        return self._within(point, freedom) if freedom else point
+
+    def _within(self, start: Floats, freedom: Freedom) -> Floats:
+        low, high, rows = freedom
         start = np.clip(start, low, high)
         widths = high - low
         scales = np.where(widths > 0, np.minimum(widths, 10 * np.maximum(abs(start), 1)), 1)
-        if not (widths > 0).any() or (widths < 0).any():
+        if not (count := (widths > 0).sum()) or (widths < 0).any():
             return start
         bounds = Bounds((low - start) / scales, (high - start) / scales)
-        most = _MOST_FOR_SQP if self.region.rows else _MOST_FOR_SQP_IN_A_BOX
-        is_small = len(start) <= most and len(self._equalities) <= (widths > 0).sum()
+        most = _MOST_FOR_SQP if rows.any() else _MOST_FOR_SQP_IN_A_BOX
+        is_small = count <= most and (rows & self.region.is_equality).sum() <= count
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            step = (self._by_sqp if is_small else self._by_penalties)(start, scales, bounds)
+            step = (self._by_sqp if is_small else self._by_penalties)(start, scales, bounds, rows)
         return np.asarray(np.clip(start + scales * step, low, high))
 
     def _goal_unit(self, start: Floats, scales: Floats) -> float:
@@ -67,32 +65,41 @@ class LocalSolver:
         size = self.objective.magnitudes(np.abs(start) + scales / 10)[0]
         return float(max(np.abs(slopes).max(), size / len(start) / 100)) or 1.0
 
-    def _by_sqp(self, start: Floats, scales: Floats, bounds: Bounds) -> Floats:
+    def _by_sqp(self, start: Floats, scales: Floats, bounds: Bounds, rows: Mask) -> Floats:
         system, goal, unit = self.region.system, self.objective, self._goal_unit(start, scales)
         units = system.magnitudes(np.abs(start) + scales / 10) + np.finfo(float).tiny
-        stretch = scales / units[:, None]
-        constraints = [
-            {
+        free, step = np.flatnonzero(bounds.lb < bounds.ub), np.zeros(len(start))
+
+        def at(u: Floats) -> Floats:
+            step[free] = u
+            return start + scales * step
+
+        def constraint(kind: str, own: Integers) -> dict[str, object]:
+            sizes, entries = units[own], own[:, None] * len(start) + free
+            stretch = scales[free] / sizes[:, None]
+            return {
                 "type": kind,
-                "fun": lambda u, rows=rows: (system.values(start + scales * u) / units)[rows],
-                "jac": lambda u, rows=rows: (system.jacobian(start + scales * u) * stretch)[rows],
+                "fun": lambda u: system.values(at(u))[own] / sizes,
+                "jac": lambda u: system.jacobian(at(u)).take(entries) * stretch,
             }
-            for kind, rows in (("eq", self._equalities), ("ineq", self._inequalities))
-            if len(rows)
-        ]
+
+        kinds = {"eq": rows & self.region.is_equality, "ineq": rows & ~self.region.is_equality}
         found = minimize(  # type: ignore[call-overload]
-            lambda u: goal.values(start + scales * u)[0] / unit,
-            np.zeros(len(start)),
+            lambda u: goal.values(at(u))[0] / unit,
+            step[free],
             method="SLSQP",
-            jac=lambda u: goal.jacobian(start + scales * u)[0] * scales / unit,
-            bounds=bounds,
-            constraints=constraints,
+            jac=lambda u: (goal.jacobian(at(u))[0] * scales / unit)[free],
+            bounds=Bounds(bounds.lb[free], bounds.ub[free]),
+            constraints=[
+                constraint(k, np.flatnonzero(own)) for k, own in kinds.items() if own.any()
+            ],
             options={"maxiter": _SQP_STEPS, "ftol": _ACCURACY},
         )
         self.steps += found.get("nit", 0)
-        return np.asarray(found.x)
+        step[free] = found.x
+        return step
 
-    def _by_penalties(self, start: Floats, scales: Floats, bounds: Bounds) -> Floats:
+    def _by_penalties(self, start: Floats, scales: Floats, bounds: Bounds, rows: Mask) -> Floats:
         region, goal, unit = self.region, self.objective, self._goal_unit(start, scales)
         system, step = region.system, np.zeros(len(start))
         units = system.magnitudes(np.abs(start) + scales / 100) + np.finfo(float).tiny
@@ -100,9 +107,7 @@ class LocalSolver:
 
         def forces_at(point: Floats) -> Floats:
             forces = multipliers - penalty * system.values(point) / units
-            return np.asarray(
-                np.where(region.is_equality, forces, np.maximum(forces, 0)) * ~region.is_unequal
-            )
+            return np.asarray(np.where(region.is_equality, forces, np.maximum(forces, 0)) * rows)
 
         def lagrangian(u: Floats) -> tuple[float, Floats]:
             forces = forces_at(point := start + scales * u)

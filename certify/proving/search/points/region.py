@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from flint import fmpq
@@ -10,7 +11,10 @@ from certify.kernel.claims import Fact
 from certify.proving.search.points.system import FloatSystem, to_float
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.solvers.lp import Floats
-from certify.proving.search.terms import Terms, terms_of
+from certify.proving.search.terms import Terms, degree_of, terms_of, variables_in
+
+FRACTIONAL = 1e-6
+"""A float nearer than this to a whole number is taken to be one."""
 
 
 class FeasibleSet:
@@ -53,9 +57,40 @@ class FeasibleSet:
         """For each variable, the size of a step that matters."""
         return np.asarray(np.minimum(np.maximum(np.abs(point), 1), self.high - self.low))
 
+    @cached_property
+    def two_valued(self) -> list[int]:
+        """The variables that an equality holds at one bound or the other, as s² = 1 does."""
+        found = []
+        for terms in compress(self.terms, self.is_equality):
+            if len(terms) <= 3 and degree_of(terms) == 2 and len(axes := variables_in(terms)) == 1:
+                ends = self.lows.get(axes[0]), self.highs.get(axes[0])
+                values = (x is None or sum(c * x ** len(m) for m, c in terms.items()) for x in ends)
+                found += [] if any(values) else axes
+        return found
+
+    @cached_property
+    def discrete(self) -> list[int]:
+        return sorted({*self.integers, *self.two_valued})
+
+    def is_rounded(self, point: Floats) -> bool:
+        return bool(np.abs(point - self.rounded(point)).max(initial=0) < FRACTIONAL)
+
+    def rounded(self, point: Floats) -> Floats:
+        """With each discrete variable at the nearest value that it can take."""
+        point, low, high = point.copy(), self.low, self.high
+        if axes := self.two_valued:
+            is_low = 2 * point[axes] < low[axes] + high[axes]
+            point[axes] = np.where(is_low, low[axes], high[axes])
+        if axes := self.integers:
+            point[axes] = np.clip(point[axes].round(), np.ceil(low[axes]), np.floor(high[axes]))
+        return point
+
     def violation(self, point: Floats) -> float:
-        """The most by which a row is broken, as a share of its terms' size."""
+        return float(self.violations(point).max(initial=0))
+
+    def violations(self, point: Floats) -> Floats:
+        """By how much each row is broken, as a share of its terms' size."""
         values = self.system.values(point)
         broken = np.where(self.is_equality, np.abs(values), -values) * ~self.is_unequal
         sizes = self.system.magnitudes(np.maximum(np.abs(point), self.scales(point) / 100))
-        return float((broken / (sizes + np.finfo(float).tiny)).max(initial=0))
+        return np.asarray(broken / (sizes + np.finfo(float).tiny))

@@ -1,13 +1,14 @@
 """Many sparse polynomials at once in floats, with their Jacobian."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import copysign, inf
 
 import numpy as np
 from flint import fmpq
 
 from certify.proving.search.rationals import largest
-from certify.proving.search.solvers.lp import Floats, Integers
+from certify.proving.search.solvers.lp import Floats, Integers, Mask
 from certify.proving.search.terms import Monomial, Terms
 
 _HUGE = 1e150
@@ -41,10 +42,10 @@ class FloatSystem:
         self._rows = np.repeat(np.arange(self.count), [len(terms) for terms in polynomials])
         self._factors = padded([monomial for terms in polynomials for monomial in terms], size)
         # The product rule: each factor of each term in turn is replaced by 1.
-        places, terms = np.nonzero(self._factors < size)
-        self._axes, self._slope_rows = self._factors[places, terms], self._rows[terms]
+        self._places, terms = np.nonzero(self._factors < size)
+        self._axes, self._slope_rows = self._factors[self._places, terms], self._rows[terms]
         self._cofactors = self._factors.take(terms, axis=1)  # indexing would give slow strides
-        self._cofactors[places, np.arange(len(terms))] = size
+        self._cofactors[self._places, np.arange(len(terms))] = size
         self._slope_weights = self._weights[terms]
         self._entries = self._slope_rows * size + self._axes
         self._point = np.ones(size + 1)
@@ -64,8 +65,32 @@ class FloatSystem:
 
     def jacobian(self, point: Floats) -> Floats:
         slopes = self._slope_weights * self._products(point, self._cofactors)
+        return self._by_row_and_axis(slopes)
+
+    def _by_row_and_axis(self, slopes: Floats) -> Floats:
         flat = np.bincount(self._entries, slopes, self.count * self.size)
         return flat.astype(float, copy=False).reshape(self.count, self.size)
+
+    @cached_property
+    def _telescoped(self) -> Integers:
+        """The cofactors, where a variable's earlier places in a power are taken to have moved."""
+        is_earlier = np.arange(len(self._factors))[:, None] < self._places
+        has_moved = is_earlier & (self._cofactors == self._axes)
+        return np.asarray(self._cofactors + has_moved * (self.size + 1))
+
+    def changes(self, point: Floats, moves: Floats) -> Floats:
+        """By how much each polynomial changes if one variable alone makes its move."""
+        products = np.multiply.reduce(np.concatenate([point, [1], point + moves])[self._telescoped])
+        return self._by_row_and_axis(self._slope_weights * products) * moves
+
+    def dependence(self, is_free: Mask) -> tuple[Integers, Integers]:
+        """Each one's degree in the free variables; and the only one that it has, or else -1."""
+        degrees, first, last = (np.full(self.count, k) for k in (0, self.size, -1))
+        np.maximum.at(degrees, self._rows, np.append(is_free, False)[self._factors].sum(axis=0))
+        rows, axes = (part[is_free[self._axes]] for part in (self._slope_rows, self._axes))
+        np.minimum.at(first, rows, axes)
+        np.maximum.at(last, rows, axes)
+        return degrees, np.where(first == last, last, -1)
 
     def gradient(self, point: Floats, weights: Floats) -> Floats:
         """Of the sum of the polynomials with these weights."""

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from certify.kernel.claims import Fact, Point, Rejected
 from certify.kernel.points import Enclosure, Witness, check_enclosure, has_sign
@@ -14,11 +13,9 @@ from certify.proving.search.points.equations import enclosed, pivots_of, solved
 from certify.proving.search.points.region import FeasibleSet
 from certify.proving.search.points.system import to_float
 from certify.proving.search.rationals import decimal_below, simplest_near
-from certify.proving.search.solvers.lp import Columns, Floats, LinearProgram
+from certify.proving.search.solvers.lp import Columns, Floats, LinearProgram, Mask
 from certify.proving.search.terms import degree_of, evaluated, terms_of
 from certify.support.exact import to_fmpq
-
-Mask = NDArray[np.bool_]
 
 ROUGH = (0.3, 0.03, 1e-3, 1e-6)
 """How far a coordinate may move to become simple, as a share of its scale."""
@@ -230,7 +227,7 @@ class _Rounding:
             yield from ((i, sign) for i in np.flatnonzero(gaps <= _ACTIVE * self.scales).tolist())
 
     def _fine(self, face: _Face, point: Floats, margin: float) -> Witness | None:
-        if not self.region.violation(point) < _ACTIVE / 100:
+        if not (np.isfinite(point).all() and self.region.violation(point) < _ACTIVE / 100):
             return None
         reach = self.scales * margin / 100
         known = face.fixed | {

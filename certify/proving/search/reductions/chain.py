@@ -9,6 +9,7 @@ from certify.kernel.proofs import Lemma, Proof
 from certify.proving.search.budget import Budget
 from certify.proving.search.problem import Minimization
 from certify.proving.search.reductions.assembly import assemble
+from certify.proving.search.reductions.choices import BoundChoices
 from certify.proving.search.reductions.epigraph import SubstituteObjective
 from certify.proving.search.reductions.equalities import (
     EliminateEqualities,
@@ -30,6 +31,7 @@ REDUCTIONS: list[type[Reduction]] = [
     SplitWideEqualities,
     EliminateEqualities,
     SubstituteObjective,
+    BoundChoices,
     FindRanges,
     RoundIntegerRanges,
     EliminateOpposites,

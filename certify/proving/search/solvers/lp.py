@@ -18,6 +18,7 @@ from certify.proving.search.budget import Budget
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Status = Literal["optimal", "infeasible", "unbounded", "stopped"]
 
 PRIMAL_SIMPLEX = 4
@@ -68,7 +69,7 @@ class Columns:
         span = slice(starts[0], starts[-1])
         return Columns(starts - starts[0], self.rows[span], self.values[span])
 
-    def picked(self, chosen: Integers | NDArray[np.bool_]) -> "Columns":
+    def picked(self, chosen: Integers | Mask) -> "Columns":
         lengths = self.lengths[chosen]
         starts = np.concatenate([[0], lengths.cumsum()])
         places = np.arange(starts[-1]) + (self.starts[:-1][chosen] - starts[:-1]).repeat(lengths)
@@ -127,6 +128,10 @@ class LinearProgram:
         costs, lowers, uppers = (np.full(count, each, float) for each in (cost, lower, upper))
         starts, rows = columns.starts[:-1].astype(np.int32), columns.rows.astype(np.int32)
         self.highs.addCols(count, costs, lowers, uppers, len(rows), starts, rows, columns.values)
+
+    def make_integer(self, columns: Sequence[int]) -> None:
+        kinds = np.full(len(columns), int(highspy.HighsVarType.kInteger), np.uint8)
+        self.highs.changeColsIntegrality(len(columns), np.array(columns, np.int32), kinds)
 
     def set_costs(self, costs: Floats) -> None:
         self.highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)

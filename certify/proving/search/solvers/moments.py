@@ -19,6 +19,10 @@ from certify.proving.search.solvers.lp import Columns, Floats, Integers
 _MAX_ITERATIONS = 60
 _NARROW, _FEW_ENTRIES = 3, 200  # terms of a multiplier, and of a block that costs nothing to pad
 _PATIENCE = 4  # steps without a better bound, near the end, before floats are taken to be spent
+_LEEWAY = 0.1
+"""Cones are widened by this share of the mean gap. With no interior, weights would run off."""
+_CLEAR = 30  # a bound is sure to outlast rounding if it has this many times its error to spare
+_RUN_OFF = 1e9  # of the error: the weights have grown until it is all rounding
 _CACHED_ENTRIES = 2**17
 _MOST_PAIRS = 2e6  # of entries in one row: to list more is slower than SciPy's sparse product
 _DENSE_ENTRIES = 30_000  # up to here a dense product beats the overhead of a sparse one
@@ -169,6 +173,8 @@ class InteriorPoint:
         while (iteration := iteration + 1) < _MAX_ITERATIONS:
             rest = cost - self._transposed @ primal - multipliers @ equalities
             error, gap = float(np.abs(rest[1:]).sum()), float(primal @ dual)
+            if error > _RUN_OFF and rest[0] < _CLEAR * error:
+                break
             idle = idle + 1 if gap < 1e-4 else 0
             if rest[0] - error > best[0] - best[1]:
                 idle *= rest[0] - error < best[0] - best[1] + accuracy / 10
@@ -177,7 +183,7 @@ class InteriorPoint:
             if (
                 is_near
                 or idle > _PATIENCE
-                or rest[0] - 30 * error > enough
+                or rest[0] - _CLEAR * error > enough
                 or not budget.remaining()
             ):
                 break
@@ -248,7 +254,10 @@ class InteriorPoint:
                 second = max(second, -least[group.shape[0] :].min())
             return min(1.0, caution / first), min(1.0, caution / second)
 
-        gap, pushed = primal @ dual, scaled(primal, slack_error)
+        gap = primal @ dual
+        if len(equalities):
+            slack_error += self._identity * (_LEEWAY * gap / self._identity.sum())
+        pushed = scaled(primal, slack_error)
         forward, _, _, back = direction(np.zeros(len(dual)), 0)
         along, across = lengths(forward, back, 1.0)
         reach = min(along, across)
