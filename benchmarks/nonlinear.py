@@ -103,6 +103,24 @@ def ball(rng: random.Random, size: int) -> Drawn:
     return on_a_ball(_chain(rng, size), size)
 
 
+def lyapunov(rng: random.Random, size: int) -> Drawn:
+    """The least level at which a Lyapunov function stops falling along a stable quadratic field."""
+    names, rates = _names(size), []
+    links = {pair: Fraction(rng.randint(-4, 4), 10) for pair in pairwise(names)}
+    level = " + ".join(
+        [*(f"{x}^2" for x in names), *(f"({c})*{x}*{y}" for (x, y), c in links.items())]
+    )
+    for x in names:
+        near = {y: c for pair, c in links.items() if x in pair for y in pair if y != x}
+        slope = f"2*{x}" + "".join(f" + ({c})*{y}" for y, c in near.items())
+        field = f"-5*{x}" + "".join(f" + ({rng.randint(-1, 1)})*{y}" for y in near)
+        rates.append(
+            f"({slope})*({field} {rng.choice('+-')} 2*{'*'.join(rng.choices(names, k=2))})"
+        )
+    rows = [f"{' + '.join(rates)} >= 0", f"{level} >= 1/100"]
+    return level, rows + [f"-10 <= {x} <= 10" for x in names]
+
+
 Generator = Callable[[random.Random, int], Drawn]
 GLOBAL_FAMILIES: dict[str, tuple[Generator, Sequence[int]]] = {
     "boxqp": (box_quadratic, (10, 20, 30, 40, 50)),
@@ -111,6 +129,7 @@ GLOBAL_FAMILIES: dict[str, tuple[Generator, Sequence[int]]] = {
     "bilinear": (bilinear, (6, 8, 10, 12, 15)),
     "chain": (chain, (10, 100, 300, 1000)),
     "ball": (ball, (10, 100, 300, 1000)),
+    "lyapunov": (lyapunov, (2, 4, 6, 8, 10)),
 }
 INTEGER_FAMILIES: dict[str, tuple[Generator, Sequence[int]]] = {
     "cut": (integer.cut, (15, 30, 45, 60)),

@@ -24,6 +24,7 @@ from certify.proving.search.methods.scouting import Scouting
 from certify.proving.search.methods.secants import Secants
 from certify.proving.search.methods.semidefinite import SumsOfSquares, TermSparseSquares
 from certify.proving.search.methods.spatial import SpatialBranching
+from certify.proving.search.methods.sublevel import SublevelSquares
 from certify.proving.search.methods.tabu import TabuSearch
 from certify.proving.search.methods.tangent import Tangent
 from certify.proving.search.methods.unbounded_squares import UnboundedSquares
@@ -49,6 +50,7 @@ METHODS: list[type[Method]] = [
     Multistart,
     TabuSearch,
     IntegerFeasibility,
+    SublevelSquares,
     TermSparseSquares,
     UnboundedSquares,
     ExactSquares,

@@ -11,8 +11,10 @@ from itertools import product
 from math import inf
 
 import pytest
+from flint import fmpq
 
 import certify
+from benchmarks.nonlinear import lyapunov
 from benchmarks.problems import member
 from certify.kernel.proofs import Square
 from certify.proving.proof.building import identities_of
@@ -101,6 +103,7 @@ NEEDS = {
     "PropagateRanges": Case("x*y*z", "x^2 + y^2 + z^2 <= 1, x*y >= 1", 100),
     "EliminateForRanges": Case("x*y*z", "x + y + z = 1, x - y + 2z = 0, z^2 <= 1", 500),
     "SumsOfSquares": generated("chained", 20, 4, 3000, work=0.3),
+    "SublevelSquares": Case(*lyapunov(random.Random(0), 6), 1000, work=1, tol=1e-4),
     "TermSparseSquares": generated("sparse", 8, 6, 6000, work=1.5, seed=16),
     "RestrictToSublevelSet": Case("x^6 - x^2", "", 100, work=0.02),
     "ExactSquares": Case("-x*y*z", "x >= 0, y >= 0, z >= 0, x + y + z = 1", 10, tol=0),
@@ -223,6 +226,15 @@ def test_a_short_fraction_near_a_large_irrational_optimum_is_not_tried(monkeypat
     assert not tried
     assert certify.bound("x*y*(1 - x^2 - y^2)*10^4/3", "x^2 + y^2 <= 1").converged
     assert tried
+
+
+def test_a_level_that_fails_is_bisected_for_a_bound(monkeypatch):
+    problem = lyapunov(random.Random(0), 4)
+    least = certify.bound(*problem, "min", tol=1e-4).attained
+    monkeypatch.setattr(schedule, "METHODS", [CLASSES["SublevelSquares"]])
+    monkeypatch.setattr(CLASSES["SublevelSquares"], "level", lambda _: fmpq(int(least * 2)))
+    monkeypatch.setattr(optimum._ClaimSearch, "sharpened", lambda _, found: found)
+    assert least / 2 < certify.bound(*problem, "min").bound < least
 
 
 def test_many_starts_find_the_best_corner(monkeypatch):

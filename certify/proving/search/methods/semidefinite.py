@@ -100,27 +100,35 @@ class SumsOfSquares(Method):
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
         if table.degree % 2:
             trees.append(self._odd_tree(least - 1, handicap))
-        for order in range(least, least + _ORDERS):
-            cliques = cliques_for(table, order)
-            count, sizes = (
-                monomial_count(cliques, order),
-                [comb(len(c) + order, order) for c in cliques],
-            )
-            if order == least and table.degree > 3 and count > _WORTH_A_LEAN_TRY:
-                lean = lean_bases(table, cliques)
-                if (share := sum(len(b) ** 2 for b in lean) / sum(k * k for k in sizes)) < 0.8:
-                    own = list(map(len, lean))
-                    fewer = min(max(count * share**0.7, max(own) ** 2 / 3), count)
-                    is_outdone = order > 2 and _has_few_terms(self.problem)
-                    waits = handicap * (_OUTDONE_HANDICAP if is_outdone else 1)
-                    trees.append(self._tree(partial(Ansatz, table, lean), fewer, own, waits))
-            if order > 1:
-                widest = max(map(len, cliques))
-                sizes += [comb(widest + order - 1, widest)] * (table.cutoff - table.size)
-            full = partial(self._full, cliques, order)
-            rise = _RISE_WITH_INTEGERS if self.problem.integers else _RISE
-            trees.append(self._tree(full, count, sizes, (1 + rise * (order - least)) * handicap))
-        return trees
+        if table.degree > 3:
+            trees += self._lean_trees(least, handicap)
+        rise = _RISE_WITH_INTEGERS if self.problem.integers else _RISE
+        return trees + [
+            self.full_tree(least + k, (1 + rise * k) * handicap) for k in range(_ORDERS)
+        ]
+
+    def _lean_trees(self, order: int, handicap: float) -> list[Tree]:
+        table = self.problem.table
+        cliques = cliques_for(table, order)
+        if (count := monomial_count(cliques, order)) <= _WORTH_A_LEAN_TRY:
+            return []
+        sizes = list(map(len, lean := lean_bases(table, cliques)))
+        share = sum(k * k for k in sizes) / sum(comb(len(c) + order, order) ** 2 for c in cliques)
+        if share >= 0.8:
+            return []
+        fewer = min(max(count * share**0.7, max(sizes) ** 2 / 3), count)
+        handicap *= _OUTDONE_HANDICAP if order > 2 and _has_few_terms(self.problem) else 1
+        return [self._tree(partial(Ansatz, table, lean), fewer, sizes, handicap)]
+
+    def full_tree(self, order: int, handicap: float = 1) -> Tree:
+        table = self.problem.table
+        cliques = cliques_for(table, order)
+        sizes = [comb(len(clique) + order, order) for clique in cliques]
+        if order > 1:
+            widest = max(map(len, cliques))
+            sizes += [comb(widest + order - 1, widest)] * (table.cutoff - table.size)
+        count = monomial_count(cliques, order)
+        return self._tree(partial(self._full, cliques, order), count, sizes, handicap)
 
     def _odd_tree(self, order: int, handicap: float) -> Tree:
         table = self.problem.table
@@ -166,11 +174,14 @@ class SumsOfSquares(Method):
         node.look_ahead()
         return node
 
+    def sample_count(self, monomials: int) -> int:
+        return _SAMPLES
+
     def seek_points(
         self, relaxation: "CellRelaxation", found: "MomentSolution", lower: fmpq, is_root: bool
     ) -> None:
         incumbent, samples = self.incumbent, None
-        for _ in range(1 + _SAMPLES * is_root):
+        for _ in range(1 + self.sample_count(len(found.moments)) * is_root):
             if lower >= incumbent.cutoff() or not self.budget.remaining():
                 break
             samples = samples or relaxation.samples(found.moments, incumbent.rng)
