@@ -14,6 +14,7 @@ from certify.kernel.points import Enclosure, Witness
 from certify.proving.search.budget import Budget
 from certify.proving.search.cell import Cell
 from certify.proving.search.linear import Linear, solve_as_far_as_possible
+from certify.proving.search.points.choice import first_choice
 from certify.proving.search.points.crossover import crossed
 from certify.proving.search.points.system import FloatSystem, to_float
 from certify.proving.search.points.witness import witnesses_near
@@ -49,6 +50,7 @@ _CLOSE, _ROUGH = (1e-3, 1e-6), (0.03,)  # how far a point may move to become sim
 _NOISE, _LEAST_NOISE_SHARE = 1e-9, 1e-5
 _NEARLY_FEASIBLE = 1e-5
 _FEWEST_STARTS, _MOST_STARTS = 3, 20
+_CHOICE_SHARE = 0.25  # of the time left
 _VAST_BITS = 16  # halving would take this many splits to come down to the point's scale
 _GRID = 256  # a split this near to the optimum leaves little of the gap, and is still short
 _SAMPLES = 6  # vertices: `spread` needs only to be right to an order of magnitude
@@ -173,6 +175,16 @@ class Incumbent:
             if self._budget.remaining() and (count < _FEWEST_STARTS or not self.is_feasible):
                 start = inside + rng.normal(size=len(inside)) * 2.0 ** (count // 3)
                 self.descend_from(start, relaxes=True)
+            if count == _FEWEST_STARTS:
+                self.choose_integers()
+
+    def choose_integers(self) -> None:
+        """For a first feasible point."""
+        if self.problem.integers and not self.is_feasible:
+            slopes = self._goal.jacobian(np.array(list(map(to_float, self.point))))[0]
+            start = first_choice(self.problem.region, slopes, self._budget.portion(_CHOICE_SHARE))
+            if start is not None:
+                self.descend_from(start)
 
     def _meets_the_rest(self, point: list[fmpq]) -> bool:
         return (

@@ -205,6 +205,18 @@ def test_a_dive_finds_a_point_at_the_root(monkeypatch):
     assert minimum(problem).attained is None
 
 
+@pytest.mark.parametrize(
+    ("problem", "least"),
+    [
+        (("x + y", "2x + 3y >= 7, x, y >= 0, x, y in Z"), 3),
+        (("x^2 + y^2", "3x + 5y = 7, x, y in Z"), 5),
+    ],
+)
+def test_integers_with_no_ranges_get_a_point_and_then_a_box(problem, least):
+    found = minimum(problem)
+    assert found.bound == found.attained == least
+
+
 def test_a_first_point_is_found_with_no_relaxation(monkeypatch):
     problem = drawn(integer.commitment, 8)
     only(monkeypatch, Corner, IntegerFeasibility)

@@ -101,6 +101,12 @@ NEEDS = {
     "SpatialBranching": Case("x - y", "3x - 7y = 2, 0 <= x <= 30, x in Z, y in Z", 100),
     "SubstituteObjective": Case("t", "t >= x^2 + y^2 - x*y + x", 3),
     "PropagateRanges": Case("x*y*z", "x^2 + y^2 + z^2 <= 1, x*y >= 1", 100),
+    "TightenImpliedRanges": Case(
+        "3a - 4c^2*y^2 + 2a*b*y - a*c^2*y - 3a^2*y",
+        "a^2 = a, b^2 = b, c^2 = c, 0 <= x <= 10^6*a, 0 <= y <= 10^6*b, 0 <= z <= 10^6*c,"
+        "7a*c + 7z + 7x >= 1, 4c - 7z - 2y = 2",
+        5000,
+    ),
     "EliminateForRanges": Case("x*y*z", "x + y + z = 1, x - y + 2z = 0, z^2 <= 1", 500),
     "SumsOfSquares": generated("chained", 20, 4, 3000, work=0.3),
     "SublevelSquares": Case(*lyapunov(random.Random(0), 6), 1000, work=1, tol=1e-4),

@@ -21,6 +21,7 @@ from certify.proving.search.reductions.propagation import (
     PropagateRanges,
     RestrictToSublevelSet,
     RoundIntegerRanges,
+    TightenImpliedRanges,
 )
 from certify.proving.search.reductions.ranges import FindRanges
 from certify.proving.search.reductions.reduction import EmptyDomain, Reduction
@@ -36,6 +37,7 @@ REDUCTIONS: list[type[Reduction]] = [
     RoundIntegerRanges,
     EliminateOpposites,
     PropagateRanges,
+    TightenImpliedRanges,
     EliminateForRanges,
     DropSlackVariables,
     GoWithoutBox,

@@ -1,5 +1,6 @@
 """Ranges for the variables that only nonlinear constraints bound, each proved as a lemma."""
 
+from dataclasses import replace
 from functools import cached_property
 from math import isfinite
 
@@ -32,6 +33,7 @@ from certify.support.exact import to_fmpq
 
 _SPARE = fmpq(1, 16)  # of a range, given away for a short number: later programs win it back
 _WIDEST = 4  # unbounded variables in a fact; a longer sum is halved first, to stay near linear
+_FAR, _NEARER = 1000, 16  # a side's size, and how many times smaller a better one is
 _HIGHEST_DEGREE = 40  # completing squares in more makes numbers with thousands of digits
 
 
@@ -232,6 +234,32 @@ class PropagateRanges(Reduction):
     def apply(self) -> Minimization:
         self.lemmas = self._propagation.lemmas
         return self.problem.with_facts(self._propagation.found)
+
+
+class TightenImpliedRanges(PropagateRanges):
+    """A cut such as x <= 10^6·b gives x a side, but another constraint may give a nearer one."""
+
+    def accepts(self) -> bool:
+        problem = self.problem
+        if problem.is_polyhedral or not problem.cuts:
+            return False
+        sides = Propagation(problem, self.budget).sides
+        far = {k: side for k, side in sides.items() if side.is_implied and abs(side.value) > _FAR}
+        if not far:
+            return False
+        self._propagation = Propagation(
+            replace(problem, facts=problem.nonlinear_facts), self.budget
+        )
+        for index in far:
+            del self._propagation.sides[index]
+        self._propagation.run()
+        found = self._propagation.sides
+        self._propagation.found = [
+            found[k].fact
+            for k, side in far.items()
+            if k in found and abs(found[k].value) * _NEARER < abs(side.value)
+        ]
+        return bool(self._propagation.found)
 
 
 class RoundIntegerRanges(Reduction):

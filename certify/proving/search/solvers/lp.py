@@ -129,10 +129,6 @@ class LinearProgram:
         starts, rows = columns.starts[:-1].astype(np.int32), columns.rows.astype(np.int32)
         self.highs.addCols(count, costs, lowers, uppers, len(rows), starts, rows, columns.values)
 
-    def make_integer(self, columns: Sequence[int]) -> None:
-        kinds = np.full(len(columns), int(highspy.HighsVarType.kInteger), np.uint8)
-        self.highs.changeColsIntegrality(len(columns), np.array(columns, np.int32), kinds)
-
     def set_costs(self, costs: Floats) -> None:
         self.highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
 
@@ -158,6 +154,13 @@ class LinearProgram:
             np.array(found.col_value),
             np.array(found.row_dual),
         )
+
+    def solve_in_integers(self, columns: Sequence[int], budget: Budget) -> Solution:
+        """Its objective is infinite if there is no solution yet."""
+        kinds = np.full(len(columns), int(highspy.HighsVarType.kInteger), np.uint8)
+        self.highs.changeColsIntegrality(len(columns), np.array(columns, np.int32), kinds)
+        self.highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(not budget.remaining()))
+        return self.solve(budget.remaining())
 
     def solve_within(self, budget: Budget) -> Solution:
         """As `solve`, in slices of time so that Ctrl-C is noticed; each resumes the last."""

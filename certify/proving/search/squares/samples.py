@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certify.kernel.claims import Definition, Fact, Polynomial
+from certify.proving.search.budget import Budget
 from certify.proving.search.points.system import to_float
 from certify.proving.search.solvers.descent import exponents_of
 from certify.proving.search.solvers.lp import Floats, Integers
@@ -139,8 +140,9 @@ class Samples:
         facts: Sequence[Fact],
         constraints: Sequence[Fact],
         integers: Collection[int],
+        budget: Budget,
     ) -> None:
-        self.frame, self._first = frame, len(frame.names)
+        self.frame, self._first, self._budget = frame, len(frame.names), budget
         self._arguments = [
             [Sampled(frame.inward(p)) for p in frame.names[name].arguments]
             for name in frame.positions[: self._first]
@@ -233,7 +235,7 @@ class Samples:
             lengths = np.abs(steps).max(axis=0, initial=0)
             steps /= np.maximum(1, lengths / 2)
             plain[:, moving] = np.where(is_signed, here * np.exp(steps), here + scales * steps)
-            if not len(moving := moving[lengths > 1e-9]):
+            if not len(moving := moving[lengths > 1e-9]) or not self._budget.remaining():
                 break
         return plain
 

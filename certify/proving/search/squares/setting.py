@@ -64,7 +64,7 @@ class Setting:
 
     @cached_property
     def samples(self) -> Samples:
-        return Samples(self.frame, self.facts, self.constraints, self.integers)
+        return Samples(self.frame, self.facts, self.constraints, self.integers, self.budget)
 
     def knowing(self, *facts: Fact) -> "Setting":
         new = [fact for fact in facts if fact not in self.facts]

@@ -58,7 +58,7 @@ class Zeros:
         setting, frame = self.algebra.inequality.setting, self.algebra.frame
         if frame is setting.frame:
             return setting.samples
-        return Samples(frame, setting.facts, setting.constraints, setting.integers)
+        return Samples(frame, setting.facts, setting.constraints, setting.integers, setting.budget)
 
     def _normalised(self, points: Floats) -> Floats:
         """Where a point may be scaled, its largest plain coordinate is made 1 in size."""
