@@ -87,6 +87,11 @@ class Minimization:
         sides = (Fact(s.fact) for s in (*self.lows.values(), *self.highs.values()) if s.is_implied)
         return FeasibleSet([*facts, *sides], self.ring.nvars(), self.integers)
 
+    @property
+    def discrete(self) -> list[int]:
+        """The integer variables, and those that take two values."""
+        return self.region.discrete if self.integers or self.equalities else []
+
     @cached_property
     def table(self) -> FactTable:
         facts = [*(cut.polynomial for cut in self.cuts), *self.nonlinear_facts]
@@ -94,7 +99,7 @@ class Minimization:
 
     def _switched(self) -> list[Monomial]:
         """x·b for each squared x that a binary b switches off: it gives the perspective of x²."""
-        binaries = {axis for axis in self.integers if self.width(axis) == 1}
+        binaries = {axis for axis in self.discrete if self.width(axis) == 1}
         pairs = [cut.slopes.keys() for cut in self.cuts if binaries and len(cut.slopes) == 2]
         rows = (self.objective, *self.nonlinear_facts) if pairs else ()
         squared = {m[0] for row in rows for m in terms_of(row) if m == m[:1] * 2 != ()} - binaries

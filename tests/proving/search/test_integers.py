@@ -13,7 +13,7 @@ from benchmarks import integer
 from certify.kernel.claims import Fact
 from certify.proving.search import optimum, schedule
 from certify.proving.search.budget import Budget
-from certify.proving.search.lifted import pseudocosts
+from certify.proving.search.lifted import branching, pseudocosts
 from certify.proving.search.methods import spatial
 from certify.proving.search.methods.corner import Corner
 from certify.proving.search.methods.feasibility import IntegerFeasibility
@@ -155,6 +155,26 @@ def test_the_ranges_of_switched_variables_need_no_linear_program(monkeypatch):
     found = minimum(("x^2 + y^2 - 3x*y", "0 <= x <= 4a, a in {0, 1}, 0 <= y <= 2b, 2b^2 = 3b"))
     assert found.attained == -11
     assert all(goal.is_constant() for goal in goals)
+
+
+@pytest.mark.parametrize("values", [(-1, 1), (fmpq(1, 2), 3)])
+def test_a_two_valued_variable_is_split_into_its_values(values, monkeypatch):
+    only(monkeypatch, SpatialBranching)
+    names = [f"x{i}" for i in range(10)]
+    rows = [f"3({x} - {values[1]})({values[0]} - {x}) = 0" for x in names]
+    problem = random_polynomial(random.Random(1), names, 2, 150), [*rows, "x0 + x1 + 2x2 <= 7/2"]
+    monkeypatch.setattr(spatial, "moves_of", lambda *_: [])
+    side, ends = branching._other_value, []
+
+    def recorded(*given):
+        ends.append((found := side(*given))[0].value)
+        return found
+
+    monkeypatch.setattr(branching, "_other_value", recorded)
+    found = minimum(problem)
+    assert found.converged
+    assert found.bound <= found.attained == enumerated(problem, values)
+    assert set(ends) == set(map(fmpq, values))
 
 
 def test_perspectives_save_splits(monkeypatch):

@@ -15,12 +15,12 @@ _MOST_WORK, _FREE_WORK = 3, 0.3  # times the tree's so far, and nominal seconds 
 
 def dive(program: CellProgram, incumbent: Incumbent, turn: int, has_level: bool) -> None:
     """Suggests where it ends. By turns it rounds up, to the nearest and to the best point."""
-    axes = np.array(incumbent.problem.region.integers)
-    known = np.array([to_float(incumbent.point[axis]) for axis in axes])
+    axes = np.array((region := incumbent.problem.region).discrete)
+    known = region.on_grid(np.array(list(map(to_float, incumbent.point))))[axes]
     lows, highs = np.full(len(axes), -inf), np.full(len(axes), inf)
     until = program.shared.work * (1 + _MOST_WORK) + _FREE_WORK
     for _ in range(_STEPS_PER_VARIABLE * len(axes)):
-        values = (point := program.point)[axes]
+        values = region.on_grid(point := program.point)[axes]
         is_fractional = np.abs(values - values.round()) > FRACTIONAL
         if not is_fractional.any() or program.shared.work > until:
             incumbent.suggest(point)
@@ -31,7 +31,8 @@ def dive(program: CellProgram, incumbent: Incumbent, turn: int, has_level: bool)
         moves = np.where(is_up, np.ceil(values) - values, values - np.floor(values))
         place = int(np.where(is_fractional, moves, inf).argmin())
         program.separate(with_squares=True)
-        parts = [(lows[place], np.floor(values[place])), (np.ceil(values[place]), highs[place])]
+        below, above = region.around(point, axes[place])
+        parts = [(lows[place], below), (above, highs[place])]
         for part in parts[:: -1 if is_up[place] else 1]:
             lows[place], highs[place] = part
             program.confine(int(axes[place]), *part)

@@ -1,6 +1,6 @@
 """Optimisation-based bound tightening: each side moves in as far as the linear program allows."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,8 +12,9 @@ from certify.kernel.proofs import Lemma, Lemmas, Proof, Split
 from certify.proving.proof.building import with_lemmas
 from certify.proving.proof.terms import identity_from
 from certify.proving.search.cell import Cell, Side
-from certify.proving.search.lifted.branching import whole_side
+from certify.proving.search.lifted.branching import snapped
 from certify.proving.search.lifted.program import CellProgram, CellPrograms, Dual
+from certify.proving.search.problem import Minimization
 from certify.proving.search.rationals import ONE, decimal_below
 from certify.proving.search.solvers.lp import Floats
 from certify.support.exact import to_fmpq
@@ -67,7 +68,7 @@ class Tightening:
     """`cell` has the new sides, and `left` is the share of each width that remains."""
 
     def __init__(
-        self, shared: CellPrograms, cell: Cell, moves: list[SideMove], integers: Collection[int]
+        self, shared: CellPrograms, cell: Cell, moves: list[SideMove], problem: Minimization
     ) -> None:
         self._shared, self._old, self.cell = shared, cell, cell
         self.left = np.ones(len(cell.lows))
@@ -75,10 +76,10 @@ class Tightening:
             self.left[move.axis] -= move.gain
         self._steps: list[_Step] = []
         for move in moves:
-            self._take(move, move.axis in integers)
+            self._take(move, problem)
         self.terms = sum(_TERMS_PER_LEMMA + 3 * len(move.dual.rows) for move in moves)
 
-    def _take(self, move: SideMove, is_integer: bool) -> None:
+    def _take(self, move: SideMove, problem: Minimization) -> None:
         axis, sign, old = move.axis, move.sign, self._old
         room, width = max(self.left[axis] * _GIVEN_BACK, _THINNEST) / 2, old.widths[axis]
         end = (old.lows if sign > 0 else old.highs)[axis].value * sign
@@ -87,8 +88,8 @@ class Tightening:
             return
         side = Side(value * sign, old.ring.gen(axis) * sign - value, is_implied=True)
         self._steps.append(_Step(side, partial(self._proof, move, side, room / 2)))
-        if is_integer and value.q != 1:
-            whole, lemma = whole_side(side, axis, sign)
+        if found := snapped(problem, side, axis, sign):
+            whole, lemma = found
             self._steps.append(_Step(whole, lambda _: lemma.proof, side))
             side = whole
         self.cell = self.cell.with_side(axis, sign, side)

@@ -51,7 +51,7 @@ class Corner(Method):
                 incumbent.consider(cell, incumbent.start_in(cell))
             is_high = [x > middle for x, middle in zip(incumbent.point, centre, strict=True)]
             # Under constraints on integers, the best point's corner may be a poor place to start.
-            corners = [is_high, []] if self.problem.integers else [is_high]
+            corners = [is_high, []] if self.problem.discrete else [is_high]
             return max((absorbed(objective, [], cell, c) for c in corners), key=attrgetter("lower"))
         except SubstitutionTooLarge:  # a long monomial stays short only as seen from the origin
             incumbent.offer(cell.corner([middle > 0 for middle in centre]))

@@ -102,7 +102,7 @@ class SumsOfSquares(Method):
             trees.append(self._odd_tree(least - 1, handicap))
         if table.degree > 3:
             trees += self._lean_trees(least, handicap)
-        rise = _RISE_WITH_INTEGERS if self.problem.integers else _RISE
+        rise = _RISE_WITH_INTEGERS if self.problem.discrete else _RISE
         return trees + [
             self.full_tree(least + k, (1 + rise * k) * handicap) for k in range(_ORDERS)
         ]
@@ -155,7 +155,7 @@ class SumsOfSquares(Method):
             shared = MomentRelaxation(ansatz())
             return self.node(shared, self.problem.cell, NO_TRIANGLES)
 
-        rate = _NO_INTERIOR_RATE if self.problem.integers and self.problem.cuts else 1
+        rate = _NO_INTERIOR_RATE if self.problem.discrete and self.problem.cuts else 1
         return Tree(root, root_cost(count, sizes, multiplied) * rate, handicap)
 
     def node(self, shared: "MomentRelaxation", cell: Cell, triangles: Integers) -> Node | None:

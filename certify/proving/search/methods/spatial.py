@@ -73,7 +73,7 @@ class SpatialBranching(Method):
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
         if problem.is_polyhedral and table.degree > 4 and self.incumbent.is_near_corner:
             handicap = _CORNER_HANDICAP
-        if problem.integers and problem.cuts:
+        if problem.discrete and problem.cuts:
             handicap = _INTEGER_HANDICAP
         costs = (
             1e-3 + (1e-5 + 8e-8 * len(closed)) * len(closed) + 5e-6 * table.entries
@@ -103,10 +103,10 @@ class _Branching:
     def __init__(self, method: Method, programs: CellPrograms) -> None:
         self.method, self.programs = method, programs
         self.root_width = np.array([to_float(w) or 1.0 for w in method.problem.cell.widths])
-        self.integers = np.array(sorted(method.problem.integers), np.int64)
-        self.pseudocosts = Pseudocosts(self.integers)
+        self.discrete = np.array(method.problem.discrete, np.int64)
+        self.pseudocosts = Pseudocosts(method.problem)
         self.is_curved = programs.lifting.by_axis(np.ones(programs.lifting.count)) > 1
-        self.is_curved[self.integers] = True
+        self.is_curved[self.discrete] = True
         self.gained, self.promised = np.full((2, programs.table.size), 1e-3)
         """Pseudocosts: the shares of the gap that splits on each axis closed, and were to."""
         is_box = not programs.table.polynomials
@@ -126,7 +126,7 @@ class _Branching:
         incumbent, work = self.method.incumbent, self.programs.work
         incumbent.suggest(program.point)
         share = _DIVING_SHARE * (1 if incumbent.is_feasible else 3)
-        if len(self.integers) and self._diving_work < share * work:
+        if len(self.discrete) and self._diving_work < share * work:
             with suppress(OutOfTime):  # the cell's bound is kept
                 dive(program, incumbent, self._dives, self.level is not None)
             self._dives += 1
@@ -224,10 +224,10 @@ class _LinearCell(Node):
         axis, level = int(scores.argmax()), shared.level
         gap = level - self._bound if level is not None and level > self._bound else self._unit
         trial = partial(CellProgram, shared.programs, self._cell, self._bound, start)
-        whole = shared.pseudocosts.choice(point, gap, trial) if len(shared.integers) else None
+        whole = shared.pseudocosts.choice(point, gap, trial) if len(shared.discrete) else None
         promised = min(self._blame[axis] * self._unit, gap)
         foreseen = promised * shared.gained[axis] / shared.promised[axis] * (scores[axis] > 0)
-        if whole and (axis in shared.method.problem.integers or whole[1] > foreseen * _TRUST):
+        if whole and (axis in shared.discrete or whole[1] > foreseen * _TRUST):
             axis = whole[0]
         elif not scores[axis] > 0:
             return None
@@ -240,7 +240,7 @@ class _LinearCell(Node):
             return None
         if whole and whole[0] == axis:
             rises = [min(to_float(node.lower) - self._bound, gap) for node in (second, first)]
-            shared.pseudocosts.learn(axis, point[axis], np.array(rises))
+            shared.pseudocosts.learn(axis, point, np.array(rises))
         if shared.level is not None and self._bound < shared.level:
             gains = [max(self._closed_by(node), 0.01) for node in (first, second)]
             promise = self._blame[axis] * self._unit / (shared.level - self._bound)
@@ -262,7 +262,7 @@ class _LinearCell(Node):
         axes = np.argsort(-scores)[: _TIGHTENED_AXES if lineage.depth else None]
         if not (moves := moves_of(program, axes[scores[axes] > 0].tolist(), self._place, until)):
             return None
-        tight = Tightening(shared.programs, self._cell, moves, shared.method.problem.integers)
+        tight = Tightening(shared.programs, self._cell, moves, shared.method.problem)
         ceiling = lineage.ceiling if level is None else min(lineage.ceiling, to_fmpq(level))
         if (node := shared.node(tight.cell, start, _Lineage(lineage.depth, ceiling))) is None:
             return None

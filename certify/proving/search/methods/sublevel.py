@@ -33,7 +33,7 @@ class SublevelSquares(Method):
     def accepts(self) -> bool:
         problem = self.problem
         return (
-            not (problem.is_polyhedral or problem.region.discrete)
+            not (problem.is_polyhedral or problem.discrete)
             and problem.objective.total_degree() > 1
             and SumsOfSquares(problem, self.incumbent, self.budget).accepts()
         )

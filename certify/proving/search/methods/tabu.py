@@ -30,14 +30,12 @@ class TabuSearch(Method):
 
     def accepts(self) -> bool:
         problem = self.problem
-        if problem.is_polyhedral or not problem.fits_floats:
-            return False
-        return len(problem.region.discrete) == problem.region.size
+        return 0 < len(problem.discrete) == problem.ring.nvars() and problem.fits_floats
 
     @cached_property
     def _rows(self) -> tuple[FloatSystem, Mask]:
         """The objective, then the rows that a move can break; and which rows are equalities."""
-        region, settled = self.problem.region, set(self.problem.region.two_valued)
+        region, settled = self.problem.region, self.problem.region.two_valued
         is_kept = [
             not (is_equality and len(axes := variables_in(terms)) == 1 and axes[0] in settled)
             for terms, is_equality in zip(region.terms, region.is_equality, strict=True)
@@ -56,7 +54,7 @@ class TabuSearch(Method):
         region, rng, (system, is_equality) = self.problem.region, self.incumbent.rng, self._rows
         point = region.rounded(np.array(list(map(to_float, self.incumbent.point))))
         steps, widths = np.ones(region.size), region.high - region.low
-        steps[region.two_valued] = widths[region.two_valued]
+        steps[list(region.two_valued)] = widths[list(region.two_valued)]
         prices, frozen = np.ones(len(is_equality)), np.zeros(region.size)
         best, least = None, np.inf
 

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from flint import fmpq
 
-from certify.kernel.claims import Fact
+from certify.kernel.claims import Fact, Polynomial
 from certify.proving.search.points.system import FloatSystem, to_float
 from certify.proving.search.rationals import ZERO
 from certify.proving.search.solvers.lp import Floats
@@ -58,19 +58,38 @@ class FeasibleSet:
         return np.asarray(np.minimum(np.maximum(np.abs(point), 1), self.high - self.low))
 
     @cached_property
-    def two_valued(self) -> list[int]:
+    def two_valued(self) -> dict[int, Polynomial]:
         """The variables that an equality holds at one bound or the other, as s² = 1 does."""
-        found = []
-        for terms in compress(self.terms, self.is_equality):
+        found = {}
+        for fact, terms in compress(zip(self.rows, self.terms, strict=True), self.is_equality):
             if len(terms) <= 3 and degree_of(terms) == 2 and len(axes := variables_in(terms)) == 1:
-                ends = self.lows.get(axes[0]), self.highs.get(axes[0])
+                low, high = ends = self.lows.get(axes[0]), self.highs.get(axes[0])
                 values = (x is None or sum(c * x ** len(m) for m, c in terms.items()) for x in ends)
-                found += [] if any(values) else axes
+                if low != high and not any(values):
+                    found[axes[0]] = fact.polynomial
         return found
+
+    @cached_property
+    def _grid(self) -> tuple[Floats, Floats]:
+        """Each discrete variable is its origin plus a whole number of its steps."""
+        origins, steps = np.zeros(self.size), np.ones(self.size)
+        axes = sorted(self.two_valued.keys() - self.integers)
+        origins[axes], steps[axes] = self.low[axes], (self.high - self.low)[axes]
+        return origins, steps
 
     @cached_property
     def discrete(self) -> list[int]:
         return sorted({*self.integers, *self.two_valued})
+
+    def on_grid(self, point: Floats) -> Floats:
+        """In coordinates in which the discrete variables take whole values."""
+        return (point - self._grid[0]) / self._grid[1]
+
+    def around(self, point: Floats, axis: int) -> tuple[float, float]:
+        """The values next below and above that a discrete variable can take."""
+        origin, step = (part[axis] for part in self._grid)
+        below = origin + step * np.floor((point[axis] - origin) / step)
+        return below, below + step
 
     def is_rounded(self, point: Floats) -> bool:
         return bool(np.abs(point - self.rounded(point)).max(initial=0) < FRACTIONAL)
@@ -78,7 +97,7 @@ class FeasibleSet:
     def rounded(self, point: Floats) -> Floats:
         """With each discrete variable at the nearest value that it can take."""
         point, low, high = point.copy(), self.low, self.high
-        if axes := self.two_valued:
+        if axes := list(self.two_valued):
             is_low = 2 * point[axes] < low[axes] + high[axes]
             point[axes] = np.where(is_low, low[axes], high[axes])
         if axes := self.integers:
