@@ -113,6 +113,11 @@ class _Branching:
         self.may_tighten = not is_box or programs.lifting.count <= _MOST_TIGHTENED
         self.level: float | None = None
         self._dives, self._diving_work = 0, 0.0
+        # Where every rounding is feasible, tabu search finds better points for less.
+        region = method.problem.region if len(self.discrete) else None
+        self._may_dive = region is not None and (
+            len(region.discrete) < region.size or len(region.rows) > len(region.two_valued)
+        )
         self.aim()
 
     def aim(self) -> None:
@@ -126,7 +131,7 @@ class _Branching:
         incumbent, work = self.method.incumbent, self.programs.work
         incumbent.suggest(program.point)
         share = _DIVING_SHARE * (1 if incumbent.is_feasible else 3)
-        if len(self.discrete) and self._diving_work < share * work:
+        if self._may_dive and self._diving_work < share * work:
             with suppress(OutOfTime):  # the cell's bound is kept
                 dive(program, incumbent, self._dives, self.level is not None)
             self._dives += 1

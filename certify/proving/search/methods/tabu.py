@@ -15,11 +15,11 @@ from certify.proving.search.solvers.lp import Floats, Mask
 from certify.proving.search.terms import variables_in
 from certify.proving.search.tree import Tree
 
-_MOVES_PER_VARIABLE = 4, 16, 64, 256  # in each run
+_RUNS = (4, 1), (16, 4), (64, 10), (256, 20)  # moves for each variable, and the handicap
 _MOVE_SECONDS, _SECONDS_PER_ENTRY = 6e-5, 1e-8
-_HANDICAP = 4  # it proves nothing
 _TENURE = 3, 12  # moves for which a variable then stays, and more if there are many
-_PRICE_RISE, _PRICE_FALL = 1.1, 0.98
+_PRICE_RISE = 1.1
+_PRICE_FALLS = 0.98, 0.9  # an equality is harder to meet again than an inequality
 _PRICES = 1e-6, 1e6
 _BROKEN = 1e-9
 
@@ -47,8 +47,8 @@ class TabuSearch(Method):
         table, system = self.problem.table, self._rows[0]
         entries = sum(len(monomial) ** 2 for terms in table.terms for monomial in terms)
         cost = _MOVE_SECONDS + _SECONDS_PER_ENTRY * (entries + system.count * system.size)
-        counts = (k * system.size for k in _MOVES_PER_VARIABLE)
-        return [Tree(partial(self._search, count), count * cost, _HANDICAP) for count in counts]
+        runs = ((k * system.size, handicap) for k, handicap in _RUNS)
+        return [Tree(partial(self._search, k), k * cost, handicap) for k, handicap in runs]
 
     def _search(self, count: int) -> None:
         region, rng, (system, is_equality) = self.problem.region, self.incumbent.rng, self._rows
@@ -56,7 +56,7 @@ class TabuSearch(Method):
         steps, widths = np.ones(region.size), region.high - region.low
         steps[list(region.two_valued)] = widths[list(region.two_valued)]
         prices, frozen = np.ones(len(is_equality)), np.zeros(region.size)
-        best, least = None, np.inf
+        best, least, falls = None, np.inf, np.where(is_equality, *_PRICE_FALLS)
 
         def breaches(values: Floats) -> Floats:
             return np.where(is_equality, np.abs(values), np.maximum(-values, 0))
@@ -68,7 +68,7 @@ class TabuSearch(Method):
                 best, least = point.copy(), values[0]
             if not self.budget.remaining():
                 break
-            prices = np.clip(prices * np.where(is_broken, _PRICE_RISE, _PRICE_FALL), *_PRICES)
+            prices = np.clip(prices * np.where(is_broken, _PRICE_RISE, falls), *_PRICES)
             moves = np.array([np.where(point + steps / 2 < region.high, steps, -steps)])
             if (widths > steps).any():
                 moves = np.vstack([moves, np.where(point - steps / 2 > region.low, -steps, steps)])
