@@ -144,6 +144,15 @@ def test_an_integer_that_is_pinned_to_a_fraction_leaves_no_point():
     assert minimum(("5x^2 + 8y^2 + 7/2*y*n", f"{constraints}, -2 <= y <= 3, 7k - 2x*n >= 5")).empty
 
 
+def test_a_maximum_follows_a_large_integer_to_just_under_its_own_bound():
+    constraints = (
+        "x^2 = x, y, z in Z, 0 <= y <= 10^9, -8 <= z <= 7, z*y <= y, 5/3*y - 3/2*z + 2x >= 0"
+    )
+    found = certify.bound("8y - 4z*y + max(x, y)", constraints, time_limit=5)
+    assert found.converged
+    assert found.attained <= 41 * 10**9 <= found.bound
+
+
 def test_the_ranges_of_switched_variables_need_no_linear_program(monkeypatch):
     minimise, goals = ranges.Polyhedron.minimum, []
 

@@ -132,6 +132,10 @@ class _Rounding:
             yield lambda margin=margin: self._inside(self.whole, margin)  # type: ignore[misc]
         yield self._between
         yield lambda: self._fine(corner, self._projected(self.point, corner), _MARGINS[0])
+        if self.whole and len(self.at_bounds) > len(self.whole):
+            # Beside a large integer, a variable may be near its bound and yet unable to reach it.
+            loose = _Face(corner.pinned, self.whole)
+            yield lambda: self._fine(loose, self._projected(self.point, loose), _MARGINS[0])
 
     def _projected(self, point: Floats, face: _Face) -> Floats:
         """Gauss-Newton steps of least length onto the face."""
