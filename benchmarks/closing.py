@@ -72,7 +72,7 @@ def _summary(folder: Path, verifies: bool, found: Any) -> Record:
         return found
     ends = [None if x is None else float(x) for x in (found.bound, found.attained)]
     summary = {"closed": found.converged, "ends": ends, "terms": found.terms}
-    if verifies and found.converged:
+    if verifies and found.certificate:
         found.certificate.save(path := folder / "proof.json")
         checked = measure(lambda: lambda: verify(path).valid, 60, bool)
         summary["verify"] = checked.seconds if checked.value else None
@@ -138,7 +138,7 @@ def _report(
         return f"{record['seconds']:.3f}" if record["closed"] else "open"
 
     ours = [row["certify"] for row in rows.values() if row.get("certify", {}).get("closed")]
-    checks = [record["verify"] for record in ours if "verify" in record]
+    checks = [r["verify"] for row in rows.values() for r in row.values() if "verify" in r]
     everything = [problem for problems in groups.values() for problem in problems]
     counts = (
         [
@@ -156,7 +156,7 @@ def _report(
         ),
         table(["closed", "of", *tools, "SCIP's time over certify's, shifted by 10 ms"], counts),
         f"certify used at most {max(r['megabytes'] for r in ours):.0f} MB." if ours else "",
-        f"The slowest `certify verify` took {max(c or inf for c in checks):.2f} s."
+        f"The slowest of {len(checks)} `certify verify` took {max(c or inf for c in checks):.2f} s."
         if checks
         else "",
         "\n".join(fault for p in everything for fault in _faults(p, rows[p.name])),
