@@ -96,6 +96,10 @@ class Incumbent:
 
         return LocalSolver(self.terms, self.problem.region, self._budget)
 
+    @property
+    def floats(self) -> Floats:
+        return np.array(list(map(to_float, self.point)))
+
     def estimate(self, point: Floats) -> float:
         return float(self._goal.values(point)[0]) * to_float(self._goal.units[0])
 
@@ -134,8 +138,7 @@ class Incumbent:
         region, point = self.problem.region, self._solver.descend(start, relaxes)
         with np.errstate(all="ignore"):
             if len(point) >= _FEWEST_TO_CROSS and self.is_feasible:
-                known = np.array(list(map(to_float, self.point)))
-                point = crossed(self.terms, region, point, known)
+                point = crossed(self.terms, region, point, self.floats)
             reached, best = self.estimate(point), to_float(self.value)
             noise = _NOISE * max(abs(reached), 1e-3)
             if (spare := to_float(self.value - self.cutoff())) > 0:  # a constant may cancel much
@@ -156,7 +159,7 @@ class Incumbent:
         """Finds a high point, to widen `spread`. If none differs, there is no scale but 1."""
         from certify.proving.search.points.local import LocalSolver
 
-        region, start = self.problem.region, np.array(list(map(to_float, self.point)))
+        region, start = self.problem.region, self.floats
         solver = LocalSolver(terms_of(-self.objective), region, self._budget)
         for _ in range(_FEWEST_STARTS):
             if self.spread < 1:
@@ -181,7 +184,7 @@ class Incumbent:
     def choose_integers(self) -> None:
         """For a first feasible point."""
         if self.problem.integers and not self.is_feasible:
-            slopes = self._goal.jacobian(np.array(list(map(to_float, self.point))))[0]
+            slopes = self._goal.jacobian(self.floats)[0]
             start = first_choice(self.problem.region, slopes, self._budget.portion(_CHOICE_SHARE))
             if start is not None:
                 self.descend_from(start)

@@ -190,7 +190,6 @@ class Search:
         self._objective, self._aim, self._budget = problem.objective, aim, budget
         self._problem = problem
         self._chain = Chain(problem, budget.portion(at_least=GRACE_SECONDS), reductions)
-        self._has_point = False
         self._is_open = any(sign in (">", "!=") for _, sign in problem.stated)
 
     def presolved(self) -> Outcome | None:
@@ -223,7 +222,6 @@ class Search:
         """What there would be with no time at all. This search is left as it was."""
         other = copy(self)
         other._budget = Budget(0)
-        other._has_point = False
         del other._parts
         other.run()
         return other.outcome()
@@ -249,8 +247,12 @@ class Search:
         return sum((part.incumbent.value for part in self._parts), self._components.constant)
 
     @property
+    def _has_point(self) -> bool:
+        return all(part.incumbent.is_feasible for part in self._parts)
+
+    @property
     def point(self) -> Point | None:
-        if not all(part.incumbent.is_feasible for part in self._parts):
+        if not self._has_point:
             return None
         points = (part.incumbent.point for part in self._parts)
         return self._chain.invert_point(self._components.invert_point(points))
@@ -285,8 +287,9 @@ class Search:
         return Outcome(point=witness, value=value)
 
     def _latest_cutoff(self, part: Schedule) -> fmpq:
-        allowed = self._allowed_gap()
-        return -NO_VALUE if allowed is None else self._cutoff(allowed, self._total_gap(), part)
+        if (allowed := self._allowed_gap()) is None:
+            return -NO_VALUE
+        return self._cutoff(allowed, self._total_gap(), self._has_point, part)
 
     def _total_gap(self) -> fmpq | None:
         gaps = [gap for part in self._parts if (gap := part.gap) is not None]
@@ -299,7 +302,7 @@ class Search:
                 watch(self)
             gap, max_rounds = self._total_gap(), max_rounds - 1
             neediest = [] if gap is not None and gap <= allowed else self._neediest(allowed)
-            cutoff = partial(self._cutoff, allowed, gap)
+            cutoff = partial(self._cutoff, allowed, gap, self._has_point)
             self._budget.hold(sum(part.reserve for part in self._parts))
             for part in neediest:
                 part.step(cutoff(part))
@@ -311,10 +314,9 @@ class Search:
             if not neediest and all([part.settle(cutoff(part)) for part in self._parts]):  # noqa: C419
                 return
 
-    def _cutoff(self, allowed: fmpq, total: fmpq | None, part: Schedule) -> fmpq:
+    def _cutoff(self, allowed: fmpq, total: fmpq | None, has_point: bool, part: Schedule) -> fmpq:
         """The bound that this part should reach: its share of the gap, or what the rest leave."""
-        self._has_point = self._has_point or all(p.incumbent.is_feasible for p in self._parts)
-        if part.incumbent.is_feasible and not self._has_point:  # the gap allowed means nothing yet
+        if part.incumbent.is_feasible and not has_point:  # the gap allowed means nothing yet
             return part.spacing.enough_for(part.incumbent.value)
         left = ZERO if total is None or part.gap is None else allowed - (total - part.gap)
         return part.spacing.enough_for(part.incumbent.value - max(left, allowed / len(self._parts)))

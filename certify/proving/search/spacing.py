@@ -1,13 +1,12 @@
 """An objective in integer variables alone takes values a step apart, so its bounds round up."""
 
 from collections.abc import Callable
-from functools import reduce
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from certify.kernel.proofs import Empty, Lemma, Proof, Split
 from certify.proving.proof.building import with_lemmas
-from certify.proving.proof.terms import identity_from
+from certify.proving.proof.terms import content, identity_from
 from certify.proving.search.incumbent import NO_VALUE
 from certify.proving.search.linear import variables_of
 from certify.proving.search.problem import Minimization
@@ -22,12 +21,9 @@ class Spacing:
 
     def __init__(self, problem: Minimization) -> None:
         self._objective, self.step = problem.objective, ZERO
-        if problem.integers and problem.integers >= variables_of(problem.objective):
-            coefficients = problem.objective.coeffs()
-            self.step = fmpq(
-                reduce(fmpz.gcd, map(fmpq.numer, coefficients), fmpz(0)),
-                reduce(fmpz.lcm, map(fmpq.denom, coefficients), fmpz(1)),
-            )
+        is_whole = problem.integers and problem.integers >= variables_of(problem.objective)
+        if is_whole and problem.objective:
+            self.step = content(problem.objective.coeffs())
 
     def _applies_to(self, bound: fmpq) -> bool:
         return bool(self.step) and abs(bound) < NO_VALUE / 4

@@ -7,7 +7,6 @@ import numpy as np
 from certify.proving.search.incumbent import Incumbent
 from certify.proving.search.lifted.program import CellProgram
 from certify.proving.search.points.region import FRACTIONAL
-from certify.proving.search.points.system import to_float
 
 _STEPS_PER_VARIABLE = 3
 _MOST_WORK, _FREE_WORK = 3, 0.3  # times the tree's so far, and nominal seconds more
@@ -16,7 +15,7 @@ _MOST_WORK, _FREE_WORK = 3, 0.3  # times the tree's so far, and nominal seconds 
 def dive(program: CellProgram, incumbent: Incumbent, turn: int, has_level: bool) -> None:
     """Suggests where it ends. By turns it rounds up, to the nearest and to the best point."""
     axes = np.array((region := incumbent.problem.region).discrete)
-    known = region.on_grid(np.array(list(map(to_float, incumbent.point))))[axes]
+    known = region.on_grid(incumbent.floats)[axes]
     lows, highs = np.full(len(axes), -inf), np.full(len(axes), inf)
     until = program.shared.work * (1 + _MOST_WORK) + _FREE_WORK
     for _ in range(_STEPS_PER_VARIABLE * len(axes)):

@@ -100,16 +100,16 @@ class SumsOfSquares(Method):
         handicap = _POLYTOPE_HANDICAP if self.problem.is_polyhedral else 1
         if table.degree % 2:
             trees.append(self._odd_tree(least - 1, handicap))
-        if table.degree > 3:
-            trees += self._lean_trees(least, handicap)
         rise = _RISE_WITH_INTEGERS if self.problem.discrete else _RISE
-        return trees + [
-            self.full_tree(least + k, (1 + rise * k) * handicap) for k in range(_ORDERS)
-        ]
+        for order in range(least, least + _ORDERS):
+            cliques = cliques_for(table, order)
+            if order == least and table.degree > 3:
+                trees += self._lean_trees(cliques, order, handicap)
+            trees.append(self.full_tree(cliques, order, (1 + rise * (order - least)) * handicap))
+        return trees
 
-    def _lean_trees(self, order: int, handicap: float) -> list[Tree]:
+    def _lean_trees(self, cliques: list[list[int]], order: int, handicap: float) -> list[Tree]:
         table = self.problem.table
-        cliques = cliques_for(table, order)
         if (count := monomial_count(cliques, order)) <= _WORTH_A_LEAN_TRY:
             return []
         sizes = list(map(len, lean := lean_bases(table, cliques)))
@@ -120,9 +120,8 @@ class SumsOfSquares(Method):
         handicap *= _OUTDONE_HANDICAP if order > 2 and _has_few_terms(self.problem) else 1
         return [self._tree(partial(Ansatz, table, lean), fewer, sizes, handicap)]
 
-    def full_tree(self, order: int, handicap: float = 1) -> Tree:
+    def full_tree(self, cliques: list[list[int]], order: int, handicap: float = 1) -> Tree:
         table = self.problem.table
-        cliques = cliques_for(table, order)
         sizes = [comb(len(clique) + order, order) for clique in cliques]
         if order > 1:
             widest = max(map(len, cliques))

@@ -12,15 +12,14 @@ from flint import fmpq
 from certify.kernel.proofs import Proof, Split
 from certify.proving.proof.terms import identity_from
 from certify.proving.search.incumbent import NO_VALUE
+from certify.proving.search.lifted.bases import cliques_for
 from certify.proving.search.methods.method import Method
 from certify.proving.search.methods.semidefinite import SumsOfSquares
 from certify.proving.search.rationals import ONE, decimal_below
 from certify.proving.search.tree import Branches, Node, Tree, unchanged
 
 _HANDICAP, _RETRY_HANDICAP, _BISECTION_HANDICAP = 2, 0.5, 2
-_RAISED_HANDICAP = (
-    10  # at an order that the constraints do not need, which mostly does as well alone
-)
+_RAISED_HANDICAP = 10  # at an order that the constraints do not need: it seldom needs a level
 _MONOMIALS_PER_SAMPLE, _MOST_SAMPLES = 15, 60  # a descent costs about what so many do
 _MOST_SAMPLED = 30  # variables
 _BISECTIONS = 4  # of the level, for a good bound where the aim is out of reach
@@ -51,7 +50,8 @@ class SublevelSquares(Method):
 
     def _squares(self, level: fmpq) -> Tree:
         within = replace(self.problem, facts=[*self.problem.facts, level - self.problem.objective])
-        return _Probing(within, self.incumbent, self.budget).full_tree(self._order)
+        cliques = cliques_for(within.table, self._order)
+        return _Probing(within, self.incumbent, self.budget).full_tree(cliques, self._order)
 
     def level(self) -> fmpq:
         """A short number just above the cutoff."""

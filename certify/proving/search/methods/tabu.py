@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from certify.proving.search.methods.method import Method
-from certify.proving.search.points.system import FloatSystem, to_float
+from certify.proving.search.points.system import FloatSystem
 from certify.proving.search.solvers.lp import Floats, Mask
 from certify.proving.search.terms import variables_in
 from certify.proving.search.tree import Tree
@@ -52,7 +52,7 @@ class TabuSearch(Method):
 
     def _search(self, count: int) -> None:
         region, rng, (system, is_equality) = self.problem.region, self.incumbent.rng, self._rows
-        point = region.rounded(np.array(list(map(to_float, self.incumbent.point))))
+        point = region.rounded(self.incumbent.floats)
         steps, widths = np.ones(region.size), region.high - region.low
         steps[list(region.two_valued)] = widths[list(region.two_valued)]
         prices, frozen = np.ones(len(is_equality)), np.zeros(region.size)
